@@ -1,4 +1,4 @@
-"""Build the three tables that core/lexicon.py reads. LEXICON.md names the sources.
+"""Build the word tables that core/lexicon.py reads. LEXICON.md names the sources.
 
 python -m clozelab.data.build_lexicon WORDNET_FOLDER SCOWL_FOLDER CMUDICT_FILE
 """
@@ -14,12 +14,10 @@ import pandas as pd
 from rapidfuzz.distance import Prefix
 from wordfreq import iter_wordlist, zipf_frequency
 
-from ..core.function_words import FUNCTION_WORDS
-from ..core.lexicon import DATA, UNLISTED, Reading, parse_readings
+from ..core.lexicon import DATA, UNLISTED, Reading
 from ..core.sounds import sound_key, spoken_key
 from ..core.wordnet import TAGS, open_wordnet
 from .inflections import all_readings, lower_case_senses, tagged_counts
-from .meanings import meanings_table
 from .spellings import spelling_groups
 
 _WORD = re.compile(r"[a-z][a-z0-9]*(?:'[a-z]+)?")
@@ -107,16 +105,6 @@ def english_table(wordnet: Any, scowl: Scowl, spoken: dict[str, str]) -> pd.Data
     )
 
 
-def content_lemmas(english: pd.DataFrame) -> dict[str, str]:
-    """The likeliest lemma of each word that has a meaning to compare."""
-    words = english[(english["size"] <= 70) | english["sound"].notna()]
-    return {
-        word: next((r.lemma for r in parse_readings(word, cell)), word)
-        for word, cell in zip(words["word"], words["readings"], strict=True)
-        if len(word) > 2 and word not in FUNCTION_WORDS
-    }
-
-
 def _cell(word: str, reading: Reading) -> str:
     """A lemma is stored as the letters to cut and to add, which repeat and so compress."""
     kept = Prefix.similarity(word, reading.lemma)
@@ -144,7 +132,6 @@ def main() -> None:
     _write(wordnet_table(wordnet), "wordnet.parquet")
     english = english_table(wordnet, Scowl(folders.scowl), spoken_keys(folders.cmudict))
     _write(english, "english.parquet")
-    _write(meanings_table(wordnet, content_lemmas(english)), "meanings.parquet")
 
 
 if __name__ == "__main__":
