@@ -29,3 +29,8 @@ HAVE = _words("have has had having")
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | CONJUNCTIONS | PRONOUNS | MODALS | BE | HAVE
 ) | _words("no not yes each every all both do does did there then how why")
+TIMES = _words(
+    "time times moment minute hour day days night nights morning mornings afternoon evening"
+    " evenings week weeks weekend weekends month months year years summer winter"
+    " monday tuesday wednesday thursday friday saturday sunday"
+)

@@ -10,10 +10,13 @@ _QUOTES = str.maketrans("‘’‛´ʼ′‐‑‒–−", "''''''-----")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff\ufe0e\ufe0f\u20e3"))
 _REMARK = re.compile(r"[(\[{][^()\[\]{}]*(?:[)\]}]|$)")
 _EMOTICON = re.compile(r"(?<=\w)\s+(?:[:;=]-?[dpo3]|<3)$")
-_ALTERNATIVES = re.compile(r"(?<=[^\W\d_]{2})(?:\s?[/|\\]\s?|[;,]\s)(?=[^\W\d_]{2})")
+SEPARATOR = r"(?<=[^\W\d_]{2})(?:\s?[/|\\]\s?|[;,]\s)(?=[^\W\d_]{2}|[aAI] )"
+_ALTERNATIVES = re.compile(SEPARATOR)
 _PLAIN = re.compile(r"(?:[a-z]++(?: [a-z]++)*+)?\.?")
-_NUMBER = re.compile(r"((?<!\w)-?[$£€]?\.?\d+(?:[.,:/]\d+)*%?)")
-_MINUS = "−"  # stands in for a number's hyphen while loose ones are removed
+_NUMBER = r"-?[$£€]?\.?\d+(?:[.,:/]\d+)*(?:%|\+(?!\S))?"
+_GRADE = r"(?<!['-])(?:[a-go]|ab)(?:(?:\+\+?|#)(?![\w+#])|-(?=[.!?]*$))"  # or note, or blood type
+_SIGNED = re.compile(rf"((?<!\w)(?:{_NUMBER}|{_GRADE}))")
+_MINUS = "−"  # stands in for the hyphen of those while loose ones are removed
 _INITIALS = re.compile(r"(?<![\w.])(?:[^\W\d_]\.)+[^\W\d_](?!\w)")
 _LOOSE = re.compile(r"(?!^'s\s)(?<![^\s'-])['-]+|(?<!['-])['-]+(?![^\s'-])|-{2,}")
 _LONGEST_CHOICE = 3  # words; a longer stretch around a comma is a clause
@@ -33,6 +36,16 @@ def plain_words(text: str) -> list[str]:
 
 def tidy(response: str, *, one_answer: bool = True) -> Answer:
     """With `one_answer`, a comma or slash separates alternatives and not parts of a phrase."""
+    answer = as_written(response)
+    if not answer.text.isalpha():
+        if one_answer:
+            take_first(answer, _ALTERNATIVES.split(answer.text))
+        answer.change(without_punctuation(answer.text), "punctuation")
+    return answer
+
+
+def as_written(response: str) -> Answer:
+    """Tidied as far as can be with its punctuation still in place."""
     answer = Answer(response, 0, response)
     answer.change(response.lower(), "case")
     if answer.text.isascii() and answer.text.isalpha():
@@ -42,9 +55,6 @@ def tidy(response: str, *, one_answer: bool = True) -> Answer:
     _drop_emoji(answer)
     if any(map(str.isalnum, outside := _REMARK.sub("", answer.text))):
         answer.change(" ".join(outside.split()), "remark")
-    if one_answer:
-        take_first(answer, _ALTERNATIVES.split(answer.text))
-    answer.change(without_punctuation(answer.text), "punctuation")
     return answer
 
 
@@ -66,11 +76,11 @@ def _drop_emoji(answer: Answer) -> None:
 
 
 def without_punctuation(text: str) -> str:
-    """Keep letters, numbers as written, and apostrophes and hyphens inside a word."""
+    """Keep letters, numbers and grades as written, and apostrophes and hyphens inside a word."""
     if _PLAIN.fullmatch(text):
         return text.rstrip(".")
     text = _INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
-    pieces = _NUMBER.split(text)  # text, number, text ...
+    pieces = _SIGNED.split(text)  # text, number or grade, text ...
     pieces[::2] = ["".join(map(_kept, piece)) for piece in pieces[::2]]
     pieces[1::2] = [number.replace("-", _MINUS) for number in pieces[1::2]]
     text = " ".join(_LOOSE.sub(" ", "".join(pieces)).replace(_MINUS, "-").split())

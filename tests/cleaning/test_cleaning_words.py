@@ -225,3 +225,54 @@ def test_successive_fragments_ask_for_the_next_word(gap):
 )
 def test_so_does_a_fragment_that_people_answer_with_a_bare_article(prompt, articles, completion):
     assert cleaned({"the": articles, "bed": 8, "the shop": 2}, prompt)["the shop"] == completion
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *["idkk", "i don't kow", "no idae", "not shure", "can't think of one", "I forgot"],
+        *["idk what to put", "no idea what this is", "sorry, no idea", "um idk", "(blank)"],
+        *["sdfsdf", "jkjkjk", "dfgdfg", "jkl", "alskdjf"],
+    ],
+)
+def test_misspelt_refusals_and_idle_typing_are_no_answers(typed):
+    assert alone(typed, "to peel ___") == ""
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["html", "lgbtq", "dslr", "hahaha", "zzzz", "flasks", "flsks", "sjark", "no glue", "uh oh"],
+)
+def test_abbreviations_noises_and_slips_are_answers(typed):
+    assert alone(typed) != ""
+
+
+def test_no_answer_is_one_where_the_sentence_asks_for_it():
+    assert alone("no answer", "She knocked, but there was ___.") == "no answer"
+    assert alone("no answer", "She knocked on the ___.") == ""
+
+
+def test_a_sign_that_is_part_of_a_name_keeps_it_apart():
+    typed = ["b", "b+", "b-", "c", "c++", "c#", "ab-", "18", "18+"]
+    assert list(cleaned(typed, "She got ___.").values()) == typed
+    assert list(cleaned(["java+", "dog-", "a - dog"]).values()) == ["java", "dog", "dog"]
+
+
+def test_a_held_key_is_read_by_the_other_answers_and_then_the_gap():
+    assert cleaned({"hiss": 10, "hissss": 1}, "snake")["hissss"] == "hiss"
+    assert cleaned({"his": 10, "hissss": 1}, "hers")["hissss"] == "his"
+    assert alone("innnn", "to find ___") == "inn"
+    assert alone("innnn", "Please come ___.") == "in"
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        *[("hes", "he's"), ("shes", "she's"), ("whos", "who's"), ("thats", "that's")],
+        *[("couldve", "could've"), ("don;t", "don't"), ("do'nt", "don't"), ("we'll", "we'll")],
+        *[("s;port cars", "sport cars"), ("pu;;", "pull"), ("hiden'seek", "hide and seek")],
+        ("mac n cheese", "mac and cheese"),
+    ],
+)
+def test_apostrophes_and_stray_signs_are_mended(typed, word):
+    assert alone(typed, column="word") == word

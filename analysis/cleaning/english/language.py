@@ -1,14 +1,19 @@
 """The English rules, put in their places among the steps."""
 
+from collections.abc import Sequence
+
 from ....core import function_words as closed
-from ....core.lexicon import english
+from ....core.lexicon import english, lemma
 from ....core.prompts import verb_cue
 from ..answers import Answer, Item
 from ..context import cut_echo
 from ..language import Language
 from ..spacing import closed_up, unify_spacing
-from . import gaps, lemmas, variants, words
-from .phrases import head_noun, join_compound, may_be_compound, without_determiner
+from . import gaps, lemmas, non_answers, variants, words
+from .alternatives import settle_alternatives
+from .heads import take_heads
+from .held_keys import settle_held_keys
+from .phrases import NOUNS_TOO, join_compound, without_determiner
 from .vocabulary import is_compound, vocabulary
 
 
@@ -17,11 +22,18 @@ class English(Language):
         super().__init__(vocabulary(), closed.ARTICLES)
         self.british = british
 
+    def clean(self, items: Sequence[Item], multiword: str | None) -> None:
+        for item in items:
+            if item.asks != "phrase":
+                settle_alternatives(item)
+            settle_held_keys(item)
+        super().clean(items, multiword)
+
     def repair(self, answer: Answer, *, one_answer: bool) -> None:
-        words.repair(answer, one_answer=one_answer)
+        words.repair(answer)
 
     def drop_non_answers(self, item: Item) -> None:
-        words.drop_non_answers(item)
+        non_answers.drop_non_answers(item)
 
     def gap_kind(self, item: Item) -> str:
         return gaps.gap_kind(item)
@@ -30,11 +42,14 @@ class English(Language):
         return "head" if _verb(item) else super().default_multiword(item)
 
     def trim(self, phrases: list[Answer], item: Item, multiword: str) -> None:
+        unfinished = []
+        wants_noun = multiword == "head" or not (item.prompt or item.asks)
         for answer in phrases:
-            _cut_echo(answer, item)
-            words.drop_hedge(answer, item)
+            non_answers.drop_hedge(answer, item, wants_noun=wants_noun)
+            if " " in answer.text:
+                _cut_echo(answer, item)
             if multiword != "first" and item.asks != "phrase" and " " in answer.text:
-                answer.change(" ".join(without_determiner(answer.text.split())), "determiner")
+                _drop_determiner(answer, item)
             first, *rest = answer.text.split()
             if not rest or (
                 first not in closed.FUNCTION_WORDS and closed_up(answer.text) in item.texts
@@ -44,9 +59,12 @@ class English(Language):
                 answer.change(first, "first_word")
                 continue
             if item.asks != "phrase":
-                answer.change(" ".join(join_compound([first, *rest])), "spacing")
-            if multiword == "head":
-                _take_head(answer)
+                joined = join_compound([first, *rest], is_noun=multiword == "head")
+                answer.change(" ".join(joined), "spacing")
+            if " " in answer.text:
+                unfinished.append(answer)
+        if multiword == "head" and unfinished:
+            take_heads(unfinished, item, _verb(item))
 
     def find_lemmas(self, answers: list[Answer], gap: str) -> None:
         lemmas.find_lemmas(answers, gap)
@@ -65,26 +83,35 @@ def _verb(item: Item) -> str | None:
     return None if item.asks else verb_cue(item.prompt)
 
 
-def _take_head(answer: Answer) -> None:
-    """No list has every compound, so "chicken nuggets" and "mac and cheese" go to review."""
-    phrase = answer.text.split()
-    answer.change(" ".join(head_noun(phrase)), "head_noun")
-    if "head_noun" in answer.rules and may_be_compound(phrase):
-        reason = "Counted as its head noun, but it may be one compound."
-        answer.question(0.1, " ".join(phrase), reason)
+def _drop_determiner(answer: Answer, item: Item) -> None:
+    """A bare "s" is what is left of one: "s kick", after "the baby"."""
+    first, _, rest = answer.text.partition(" ")
+    if first == "s" and item.context.is_sentence and rest in item.texts:
+        answer.change(rest, "determiner")
+    else:
+        answer.change(" ".join(without_determiner(answer.text.split())), "determiner")
 
 
 def _cut_echo(answer: Answer, item: Item) -> None:
     """For "to heal ___" that is "healing a wound" too, but for "to fire ___" not "fire truck"."""
     verb = _verb(item)
-    lone_cue = verb or not item.context.is_sentence
-    if (
-        lone_cue
-        and answer.text.split()[1] not in closed.FUNCTION_WORDS
-        and is_compound(answer.text)
-    ):
+    rest = answer.text.partition(" ")[2]
+    # WordNet has "water plant", but the plants that others gave show what "to water ___" meant.
+    echoes = verb and not item.texts.isdisjoint((rest, lemma(rest, "noun")))
+    if (verb or not item.context.is_sentence) and not echoes and _is_one_noun(answer.text, item):
         return
     cut_echo(answer, item)
     first, _, rest = answer.text.partition(" ")
     if verb and rest and any(reading.lemma == verb for reading in english().readings(first)):
         answer.change(rest, "echo")
+
+
+def _is_one_noun(text: str, item: Item) -> bool:
+    """Such as "watering can", and "fire works", which is spelled closed up."""
+    words = text.split()
+    if words[1] in closed.FUNCTION_WORDS and words[1] not in NOUNS_TOO:
+        return False
+    closed_form = closed_up(text)
+    readings = english().readings(closed_form)
+    is_noun = any(reading.form in ("singular", "plural") for reading in readings[:1])
+    return is_compound(text) or is_noun or closed_form in item.texts

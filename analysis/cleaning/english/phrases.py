@@ -1,30 +1,42 @@
-"""The determiner and the head noun of an English phrase."""
+"""The determiner of an English phrase, and two words that are one."""
 
 from ....core import function_words as closed
-from ....core.lexicon import FORMS, english
+from ....core.lexicon import FORMS, compounds, english
 from .vocabulary import is_compound
 
-_HEAD_ENDS = closed.PREPOSITIONS | closed.CONJUNCTIONS
-_SET_PHRASES = {"a lot", "a few", "a little", "a bit", "the same", "that is", "some more"}
 QUANTIFIERS = {"each", "every", "both", "several", "many"}
-_ADVERBIAL = {"other", "one", "more", "time", "times", "day", "days", "night", "morning", "week"}
-_ADVERBIAL |= {"weeks", "month", "months", "year", "years", "ways"}  # "every day" is no day
-_PLAIN_ADJECTIVES = {"bad", "big", "good", "large", "little", "new", "old", "open", "raw", "small"}
-_PLAIN_ADJECTIVES |= {"young"}
+_SET_PHRASES = {"a lot", "a few", "a little", "a bit", "the same", "that is", "some more"}
+_SET_PHRASES |= {"a while", "a capella", "the other day", "this one", "that one"}
+PAIRED_PRONOUNS = {"no one", "each other", "one another"}
+_SET_PHRASES |= PAIRED_PRONOUNS
+_AMOUNTS = {"bit", "little", "lot", "tad", "few", "couple", "while"}
+_POINTING = {"this", "that", "these", "those", "some", "any", "another"} | QUANTIFIERS
+_NEVER_NOUNS = {"today", "tomorrow", "yesterday", "tonight", "now", "here", "else", "like"}
+NOUNS_TOO = {"can", "will", "might", "mine"}
+
+
+def is_set_phrase(words: list[str]) -> bool:
+    """Such as "a lot", "at will" and "a la carte", which have no noun to count."""
+    phrase = " ".join(words)
+    return phrase in _SET_PHRASES or (
+        words[0] in closed.FUNCTION_WORDS and words[0] != "the" and phrase in compounds("adverb")
+    )
 
 
 def without_determiner(words: list[str]) -> list[str]:
     """Drop leading determiners that a noun follows. "The sick" has one; "her up" has none."""
-    if " ".join(words) in _SET_PHRASES:
+    if words == ["an", "a"]:  # the grade
+        return words[1:]
+    if is_set_phrase(words) or _is_adverbial(words):
         return words
-    if words[0] in QUANTIFIERS and words[1] not in _ADVERBIAL and _opens_noun_phrase(words[1:]):
+    if words[0] in QUANTIFIERS and words[1] != "more" and _opens_noun_phrase(words[1:]):
         return words[1:]
     start = int(words[0] in ("all", "both") and words[1] in closed.DETERMINERS)
     for place in range(start, len(words) - 1):
         word, following = words[place], words[place + 1]
         if word not in closed.DETERMINERS:
             break
-        if word not in closed.ARTICLES and not _opens_noun_phrase(words[place + 1 :]):
+        if word not in closed.ARTICLES and not _opens_noun_phrase(words[place + 1 :], word):
             break
         if following in closed.DETERMINERS and place + 2 == len(words):
             break
@@ -32,59 +44,65 @@ def without_determiner(words: list[str]) -> list[str]:
     return words[start:] if len(words) > start and words[start - 1] in closed.DETERMINERS else words
 
 
-def _opens_noun_phrase(words: list[str]) -> bool:
-    function_word = words[0] in closed.FUNCTION_WORDS - {"can", "will", "might", "mine"}
-    return not function_word and any(map(may_be_noun, words[:4]))
+def _is_adverbial(words: list[str]) -> bool:
+    """The first word says when or how much: "these days", "a bit tired", "a few days"."""
+    first, second, *rest = words
+    if first in _POINTING:
+        return second in closed.TIMES or second in ("one", "other", "way", "ways")
+    if first in ("a", "an") and rest:
+        described = second == "little" and rest[0] != "bit" and noun_share(rest[-1]) > 0.15
+        return (second in _AMOUNTS and not described) or rest[-1] == "ago"
+    return False
+
+
+def _opens_noun_phrase(words: list[str], opener: str = "") -> bool:
+    """Where the opener can stand alone, a word that is seldom a noun is none: "that good"."""
+    if words[0] in closed.FUNCTION_WORDS and words[0] not in NOUNS_TOO:
+        return False
+    alone = opener in _POINTING or opener == "her"
+    return any(may_be_noun(word) and not (alone and describes(word)) for word in words[:4])
+
+
+def share(word: str, *forms: str) -> float:
+    return sum(reading.share for reading in english().readings(word) if reading.form in forms)
+
+
+def noun_share(word: str) -> float:
+    """Names and unknown words are nouns, for all we know."""
+    if word in _NEVER_NOUNS:
+        return 0
+    if word in NOUNS_TOO or not english().readings(word):
+        return 1
+    return share(word, "singular", "plural")
 
 
 def may_be_noun(word: str) -> bool:
-    """Names and unknown words are nouns, for all we know. "Today" seldom heads an object."""
     readings = english().readings(word)
-    if word in ("today", "tomorrow", "yesterday", "tonight", "now", "here") or (
-        readings and readings[0].form == "adverb" and word not in ("back", "well", "home")
-    ):
-        return False
-    return not readings or any(FORMS[reading.form] == "noun" for reading in readings)
+    adverb = readings and readings[0].form == "adverb" and word not in ("back", "well", "home")
+    return noun_share(word) > 0 and not adverb
 
 
-def head_noun(words: list[str]) -> list[str]:
-    """The last noun before any preposition or conjunction, with the rest of its compound."""
-    if " ".join(words) in _SET_PHRASES or _one_noun(words):
-        return words
-    start = 0
-    while start < len(words) - 1 and words[start] in _HEAD_ENDS | closed.DETERMINERS:
-        start += 1
-    if words[start : start + 2] in (["lot", "of"], ["lots", "of"]) and words[start + 2 :]:
-        start += 2
-    stops = _HEAD_ENDS | closed.DETERMINERS | closed.SUBJECTS
-    end = next((n for n in range(start + 1, len(words)) if words[n] in stops), len(words))
-    head = next((n for n in reversed(range(start, end)) if may_be_noun(words[n])), None)
-    if head is None:
-        head = start if words[start] in closed.PRONOUNS else end - 1
-    for first in range(max(start, head - 2), head):
-        if _one_noun(words[first : head + 1]):
-            return words[first : head + 1]
-    return [words[head]]
+def describes(word: str) -> bool:
+    """Whether it is far more often an adjective or adverb than a noun: "open", "fast"."""
+    return share(word, "adjective", "compared", "adverb") > 10 * noun_share(word)
 
 
-def _one_noun(words: list[str]) -> bool:
-    """WordNet also lists "raw wound", "old man" and "cup of tea", which are only phrases."""
-    participle = words[0] == "broken" or any(r.form == "past" for r in english().readings(words[0]))
-    described = participle or words[0] in _PLAIN_ADJECTIVES or "of" in words
-    return not described and is_compound(" ".join(words))
+def join_compound(words: list[str], *, is_noun: bool) -> list[str]:
+    """Close up two nouns that dictionaries know only as one: "wheel chair", not "ice cream".
 
-
-def may_be_compound(words: list[str]) -> bool:
-    readings = [english().readings(word) for word in words if word != "and"]
-    return len(readings) == 2 and all(not r or FORMS[r[0].form] == "noun" for r in readings)
-
-
-def join_compound(words: list[str]) -> list[str]:
-    """Close up two nouns that dictionaries know only as one: "wheel chair", not "ice cream"."""
+    Where the phrase is known to be a noun, its parts may also be verbs: "wash cloth".
+    """
     *before, first, second = words
     entry = english().entry(first + second)
     if entry is None or entry.size > 60 or is_compound(f"{first} {second}"):
         return words
-    parts = (english().readings(word) for word in (first, second, first + second))
-    nouns = all(readings and FORMS[readings[0].form] == "noun" for readings in parts)
-    return [*before, first + second] if nouns else words
+    kinds = _kind(first), _kind(second)
+    loosely = (kinds[0] == "verb" and may_be_noun(second)) or (
+        kinds[0] == "noun" and noun_share(second) > 0.15
+    )
+    fits = kinds == ("noun", "noun") or (is_noun and loosely)
+    return [*before, first + second] if fits and _kind(first + second) == "noun" else words
+
+
+def _kind(word: str) -> str:
+    return next((FORMS[reading.form] for reading in english().readings(word)), "")

@@ -1,92 +1,77 @@
-"""English answers that are none, and repairs that need no look at the other answers."""
+"""Repairs to an English answer's signs, accents and apostrophes."""
 
 import re
 import unicodedata
-from itertools import product
 
-from ....core import function_words as closed
-from ....core.lexicon import english
-from ..answers import Answer, Item
-from ..tidy import fold_case, take_first
+from ..answers import Answer
+from ..tidy import fold_case, without_punctuation
 from ..vocabulary import Standing
+from . import held_keys, non_answers
 from .vocabulary import vocabulary
 
-_NOT_APPLICABLE = re.compile(r"\W*n\s?[/\\.]\s?a\W*")
-_NO_ANSWER = re.compile(
-    r"(?:(?:sorry|um+|uh+|hm+|lol) )?(?:i ?dk|dk|idek|(?:i )?dunno|no (?:answer|response)"
-    r"|not applicable|(?P<know>(?:i )?(?:really )?(?:don'?t|do not) ?(?:know?|no))"
-    r"|(?P<idea>(?:i have |i've )?no (?:idea|clue))"
-    r"|(?P<sure>(?:i'?m |i am )?not sure))(?: (?:sorry|lol|haha|tbh))?"
-)
-_HEDGE = re.compile(r"^(?:maybe|perhaps|um+|uh+|idk) | (?:maybe|perhaps|i guess|i think|lol|haha)$")
-# After these words the phrase completes the sentence: "She had ___".
-_REPORTING = {"say", "says", "said", "replied", "answered", "admitted"}
-_ASKED_FOR = {
-    "know": closed.SUBJECTS | {"you", "just", "really", "still"},
-    "idea": closed.HAVE | {"absolutely", "got"},
-    "sure": closed.BE | {"still", "just"},
+# Each ending with what it is joined to, but for words in use: "well", "its", "shed", "ill".
+_CONTRACTIONS = {
+    "n't": "ai are ca could did does do had has have is might must need should was were wo would",
+    "'s": "he she that there here what who where how",
+    "'m": "i",
+    "'re": "you they what",
+    "'ve": "i you we they who could might must should would",
+    "'ll": "you it they that there what who",
+    "'d": "you he it they that there what who",
+    "'clock": "o",
+    "'all": "y",
+    "'am": "ma",
 }
-_MASHED = re.compile(r"asdf\w*|sdfg\w*|qwerty\w+|qwer|zxcv\w*|hjkl|(\w)\1{3,}|xx+")
-_HELD = re.compile(r"([a-z])\1{2,}")
-_CONTRACTED = re.compile(r"(i|you|s?he|it|we|they|that|there|what|who)(ll|ve|re|m|d|s)")
-_NEGATED = "ai are ca could did does do had has have is must should was were wo would"
-_NEGATIONS = {f"{verb}nt": f"{verb}n't" for verb in _NEGATED.split()}
-_COMMA_LIST = re.compile(r"[a-z]{3,}(?:,[a-z]{3,})+")
-_BESIDE_SIGN = str.maketrans(";.,[", "llmp")
+_APOSTROPHES = {
+    host + ending.replace("'", ""): host + ending
+    for ending, hosts in _CONTRACTIONS.items()
+    for host in hosts.split()
+}
+_AND = re.compile(r" [&n] |(?<=[a-z]{3})(?:'?n'|-n-)(?=[a-z]{3})")  # "rock'n'roll"
+_SLASHED_INITIALS = re.compile(r"[a-z]/[a-z]")  # "a/c" has no article
+_BESIDE_SIGN = (str.maketrans(";.,[", "llmp"), str.maketrans(';"', "''"))
+_LONGEST = 200  # characters
 
 
-def repair(answer: Answer, *, one_answer: bool) -> None:
+def repair(answer: Answer) -> None:
     """Repair a tidied answer. The result depends on nothing but the answer."""
-    if _NOT_APPLICABLE.fullmatch(answer.response.lower()):
-        answer.change("", "non_answer")
+    non_answers.mark_non_answer(answer)
     if answer.text == "na":
         answer.question(0.5, "", "'NA' is counted as a word, but may mean 'no answer'.")
-    answer.change(_NEGATIONS.get(answer.text, answer.text), "apostrophe")
-    if _everyday(answer.text):
+    answer.change(_APOSTROPHES.get(answer.text, answer.text), "apostrophe")
+    if not answer.text or _everyday(answer.text):
         return
-    answer.change(answer.text.replace(" & ", " and "), "punctuation")
-    if _MASHED.fullmatch(answer.text) and not answer.text.isdigit():
-        answer.question(0.1, answer.text, "Looks like idle typing, and is counted as no answer.")
-        answer.change("", "non_answer")
-    choices = answer.text.split(" or ")
-    if one_answer and all(_plain_choice(choice) for choice in choices):
-        take_first(answer, choices)
-    for rule, step in (
-        ("accent", _fold_accents),
-        ("apostrophe", _contract),
-        ("held_key", _release),
-    ):
-        answer.change(" ".join(map(step, answer.text.split())), rule)
-    _retype_signs(answer)
+    non_answers.mark_mashing(answer)
+    if not answer.response.isalpha():
+        _mend_signs(answer)
+        answer.change(_AND.sub(_spell_and, answer.text), "punctuation")
+    answer.change(" ".join(map(_fold_accents, answer.text.split())), "accent")
+    answer.change(" ".join(map(_contract, answer.text.split())), "apostrophe")
+    if " " in answer.text:
+        non_answers.drop_filler(answer)
+    held_keys.release(answer)
     _close_up(answer)
-    if one_answer and _COMMA_LIST.fullmatch(answer.response.lower().strip()):
-        take_first(answer, answer.text.split())
+    if not all(map(_everyday, answer.text.split())):
+        non_answers.respell_non_answer(answer)
 
 
-def drop_non_answers(item: Item) -> None:
-    previous = item.context.previous
-    for answer in item.answers:
-        if match := _NO_ANSWER.fullmatch(answer.text):
-            if match.lastgroup and previous in _ASKED_FOR[match.lastgroup] | _REPORTING:
-                answer.question(0.3, "", "It fits the sentence, but may mean 'no answer'.")
-            else:
-                answer.change("", "non_answer")
-
-
-def drop_hedge(answer: Answer, item: Item) -> None:
-    """Such as "cow, I guess", if others gave what remains."""
-    if (core := _HEDGE.sub("", answer.text)) in item.texts:
-        answer.change(core, "remark")
+def _spell_and(match: re.Match[str]) -> str:
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    words = before.rpartition(" ")[2], after.partition(" ")[0]
+    joins = match[0] == " & " or all(len(word) > 2 and _known(word) for word in words)
+    return " and " if joins else match[0]
 
 
 def _known(word: str) -> bool:
     return vocabulary().status(word).standing > Standing.UNKNOWN
 
 
-def _plain_choice(choice: str) -> bool:
-    """Not a half of "more or less", "sooner or later" or "trick or treat"."""
-    set_phrases = {"less", "later", "treat", "so", "not", "else", "two", "nothing", "never", "no"}
-    return choice not in set_phrases
+def _everyday(word: str) -> bool:
+    return vocabulary().status(word).standing >= Standing.RARE
+
+
+def _common(word: str) -> bool:
+    return vocabulary().status(word).standing == Standing.COMMON
 
 
 def without_accents(word: str) -> str:
@@ -99,48 +84,36 @@ def _fold_accents(word: str) -> str:
 
 
 def _contract(word: str) -> str:
-    """Restore an apostrophe, unless what was typed is a word in use: "well", "its", "shed"."""
-    if word in _NEGATIONS:
-        return _NEGATIONS[word]
-    host, clitic = match.groups() if (match := _CONTRACTED.fullmatch(word)) else (word, "")
-    contraction, entry = f"{host}'{clitic}", english().entry(word)
-    return contraction if contraction in english() and not (entry and entry.size <= 50) else word
+    """Restore an apostrophe that is missing or out of place: "dont", "do'nt"."""
+    return _APOSTROPHES.get(word.replace("'", ""), word) if word[-2:] != "'s" else word
 
 
-def _release(word: str) -> str:
-    """Shorten each run of a held key to the one or two letters that make the commonest word."""
-    if _known(word) or not _HELD.search(word):
-        return word
-    pieces = _HELD.split(word)  # text, held letter, text ...
-    if len(pieces) > 9:
-        return word
-    options = [(piece * 2, piece) if n % 2 else (piece,) for n, piece in enumerate(pieces)]
-    words = ["".join(choice) for choice in product(*options)]
-    known = [each for each in words if vocabulary().status(each).standing >= Standing.RARE]
-    if len(known) == 1 or (known and len(word) - len(words[0]) > 1):
-        return max(known, key=lambda each: vocabulary().status(each).chance)
-    # "Gooood" is settled above, but "looose" may be "lose" or "loose": the speller decides.
-    return word if len(word) - len(words[0]) < 2 else words[0]
-
-
-def _retype_signs(answer: Answer) -> None:
-    """A sign that leaves no word behind may be a slip for the letter beside it: "sty.e", "pu;;"."""
-    typed = fold_case(answer.response).rstrip(".,")
-    retyped = typed.translate(_BESIDE_SIGN)
-    if retyped != typed and _common(retyped) and not all(map(_common, answer.text.split())):
-        answer.change(retyped, "spelling")
-
-
-def _common(word: str) -> bool:
-    return vocabulary().status(word).standing == Standing.COMMON
+def _mend_signs(answer: Answer) -> None:
+    """A sign that breaks a word is a slip for the key beside it, or a stray: "sty.e", "s;port"."""
+    if len(answer.response) > _LONGEST:
+        return
+    for token in fold_case(answer.response).split():
+        typed = token.rstrip(".,?!")
+        broken = without_punctuation(typed)
+        if _SLASHED_INITIALS.fullmatch(typed) and broken == answer.text:
+            answer.change(typed.replace("/", ""), "punctuation")
+        if broken == typed or all(map(_common, broken.split())):
+            continue
+        retyped = (typed.translate(keys) for keys in _BESIDE_SIGN)
+        slip = next((word for word in retyped if word != typed and _common(word)), "")
+        if word := slip or _closed_up(broken):
+            mended = f" {answer.text} ".replace(f" {broken} ", f" {word} ").strip()
+            answer.change(mended, "spelling" if slip else "spacing")
 
 
 def _close_up(answer: Answer) -> None:
-    """Mend a word that a stray space or sign broke in two: "puddi ng", "dandel;ion"."""
-    parts = answer.text.split()
-    if len(parts) == 2 and not all(map(_everyday, parts)) and _everyday("".join(parts)):
-        answer.change("".join(parts), "spacing")
+    answer.change(_closed_up(answer.text) or answer.text, "spacing")
 
 
-def _everyday(word: str) -> bool:
-    return vocabulary().status(word).standing >= Standing.RARE
+def _closed_up(text: str) -> str:
+    """The word that a stray space broke in two, if any: "puddi ng", "don t"."""
+    parts = text.split()
+    if len(parts) != 2 or all(map(_everyday, parts)):
+        return ""
+    word = _contract("".join(parts))
+    return word if _everyday(word) else ""

@@ -1,0 +1,215 @@
+"""The head noun of an English phrase, told by its grammar and by the item's other answers."""
+
+import re
+from collections import Counter, defaultdict
+
+from ....core import function_words as closed
+from ....core.lexicon import english, lemma
+from ..answers import Answer, Item
+from .phrases import (
+    NOUNS_TOO,
+    PAIRED_PRONOUNS,
+    describes,
+    is_set_phrase,
+    may_be_noun,
+    noun_share,
+    share,
+)
+from .vocabulary import is_compound
+
+_LINKS = closed.PREPOSITIONS | closed.CONJUNCTIONS
+_OPENERS = _LINKS | closed.DETERMINERS | {"all", "both", "no", "not"}
+_ENDS = (closed.FUNCTION_WORDS - NOUNS_TOO) | {"like", "named", "called"}
+_AMOUNTS = {"lot", "lots", "couple", "plenty", "bit", "kind", "sort", "type"}
+_AMOUNTS |= {"one", "some", "any", "all", "both", "each", "many", "most", "much", "few"}
+_STANDING_IN = (closed.PRONOUNS - {"mine"}) | {"somewhere", "anywhere"}
+_PLAIN_ADJECTIVES = {"bad", "big", "good", "large", "little", "old", "open", "raw", "small"}
+_PLAIN_ADJECTIVES |= {"young", "broken"}
+_MOVING = {
+    "bring",
+    "carry",
+    "drag",
+    "drive",
+    "fly",
+    "follow",
+    "get",
+    "ride",
+    "send",
+    "take",
+    "walk",
+}
+_PORTIONS = {"bar", "bunch", "cup", "cut", "deck", "glass", "loaf", "pack", "pair", "piece"}
+_POINTERS = {"this", "that", "these", "those"}
+_DETERMINING = closed.DETERMINERS | {"them"}
+_OFTEN_NOUNS = ("al", "ic", "ive", "ible", "ary", "ent")  # "a rock musical"
+_TITLE = re.compile(
+    r"(?:[Tt]he )?(?!(?:An?|The|My|His|Her) )[A-Z][a-z]+(?: [a-z]+)*(?: [A-Z][a-z]+)+"
+)
+_SEVERAL = 3
+_LONGEST = 30  # words that are looked at
+
+
+def take_heads(phrases: list[Answer], item: Item, verb: str | None) -> None:
+    """No list has every compound, so those that may be one go to review."""
+    alone: Counter[str] = Counter()
+    for answer in item.answers:
+        if " " not in answer.text:
+            alone[lemma(answer.text, "noun")] += answer.count
+    finder = _HeadFinder(alone, verb)
+    heads = [" ".join(finder.head(answer.text.split()[:_LONGEST])) for answer in phrases]
+    sharing: dict[str, list[Answer]] = defaultdict(list)
+    for answer, head in zip(phrases, heads, strict=True):
+        sharing[lemma(head, "noun")].append(answer)
+    whole = {head for head, same in sharing.items() if not alone[head] and _is_a_name(same)}
+    for answer, head in zip(phrases, heads, strict=True):
+        phrase = answer.text
+        if head != phrase and lemma(head, "noun") not in whole:
+            answer.change(head, "head_noun")
+            if _may_be_compound(phrase.split()):
+                answer.question(
+                    0.1, phrase, "Counted as its head noun, but it may be one compound."
+                )
+
+
+def _is_a_name(answers: list[Answer]) -> bool:
+    """Whether all with this head gave the same words, in capitals or several times over."""
+    words = answers[0].text.split()
+    wordings = {(*a.text.split()[:-1], lemma(a.text.split()[-1], "noun")) for a in answers}
+    if len(wordings) > 1 or words[0] in _OPENERS | _STANDING_IN | _AMOUNTS:
+        return False
+    several = sum(answer.count for answer in answers) >= _SEVERAL
+    if all(_TITLE.fullmatch(answer.response.strip()) for answer in answers):
+        return several or not _described(words) or is_compound(answers[0].text)
+    ordinary = any("determiner" in answer.rules for answer in answers) or "'s " in answers[0].text
+    # "Mac and cheese" and "happy birthday", but not "a deep wound".
+    return several and (_may_be_compound(words) or not (ordinary or _described(words)))
+
+
+def _may_be_compound(words: list[str]) -> bool:
+    nouns = [word for word in words if word != "and"]
+    return len(nouns) == 2 and all(noun_share(w) >= 0.5 and w[-2:] != "'s" for w in nouns)
+
+
+class _HeadFinder:
+    def __init__(self, alone: Counter[str], verb: str | None) -> None:
+        self._alone, self._verb = alone, verb
+
+    def _given(self, word: str) -> int:
+        return self._alone[lemma(word, "noun")]
+
+    def head(self, words: list[str]) -> list[str]:
+        """The last noun of the first noun phrase, with the rest of its compound."""
+        if is_set_phrase(words) or _one_noun(words) or _is_idiom(words):
+            return words
+        words = words[_start(words) :]
+        if words[1:2] == ["else"] or " ".join(words[:2]) in PAIRED_PRONOUNS:
+            return words[:2]
+        if words[0] in _STANDING_IN | _POINTERS:
+            return words[:1]
+        end = _end(words)
+        words, rest = words[:end], words[end:]
+        nouns = [place for place, word in enumerate(words) if may_be_noun(word)]
+        if not nouns and any(noun_share(w) > 0.5 and w not in _ENDS for w in rest):
+            return self.head(rest)  # "yet another car"
+        while len(nouns) > 1 and self._trails(words[nouns[-2] : nouns[-1] + 1]):
+            nouns.pop()
+        if not nouns:
+            return words[-1:]
+        words = words[: nouns[-1] + 1]
+        for length in (4, 3, 2):
+            if len(words) >= length and _one_noun(words[-length:]):
+                return words[-length:]
+        return words[-2:] if len(words) > 1 and self._belong_together(*words[-2:]) else words[-1:]
+
+    def _trails(self, words: list[str]) -> bool:
+        """Whether the last word only says something of the first: "door open", "dogs barking"."""
+        noun, last = words[0], words[-1]
+        if describes(noun) or noun[-2:] == "'s" or _one_noun(words):
+            return False
+        if last == "home":
+            return self._verb in _MOVING
+        adverb, nominal = share(last, "adverb"), noun_share(last)
+        modifier = share(last, "adjective", "compared", "adverb", "ing", "past")
+        if modifier > nominal / 2 and self._given(noun) != self._given(last):
+            return self._given(noun) > self._given(last) and (modifier > nominal or adverb > 0.1)
+        if share(noun, "adjective", "past") > noun_share(noun) or last.endswith(_OFTEN_NOUNS):
+            return False
+        if share(noun, "plural") > 0.5 and (nominal < 0.5 or last.endswith("ing")):
+            return not share(last, "plural")
+        return modifier > 10 * nominal or (adverb > 0 and modifier > nominal)
+
+    def _belong_together(self, first: str, head: str) -> bool:
+        """Compounds that no list has: "loved one", "plan b", "pad thai", "18 wheeler"."""
+        if head in ("one", "ones") or len(head) == 1 or head.isdigit():
+            return not first.endswith("'s") and (head[0] == "o" or not describes(first))
+        if self._given(head) or first.endswith("'s"):
+            return False
+        if first.isdigit():
+            return first != "1" and not share(head, "plural")
+        if share(first, "adjective", "compared", "past") > 0.5:
+            return False
+        # "Harry" is listed as a name and a verb, "potter" as a name and a noun.
+        forename = _is_name(first) and (_only_a_name(first) or not noun_share(first))
+        return _only_a_name(head) or (forename and _is_name(head))
+
+
+def _is_name(word: str) -> bool:
+    entry = english().entry(word)
+    return entry is not None and entry.name
+
+
+def _only_a_name(word: str) -> bool:
+    return _is_name(word) and not english().readings(word)
+
+
+def _start(words: list[str]) -> int:
+    """Where the noun phrase begins: after "to the", "a lot of", or the "him" of "him a letter"."""
+    for place, word in enumerate(words[:-1]):
+        following, *rest = words[place + 1 :]
+        if f"{word} {following}" in PAIRED_PRONOUNS:
+            return place
+        if word in _STANDING_IN | _POINTERS:
+            opens = following in closed.ARTICLES | closed.POSSESSIVES | {"some", "else's"}
+            nominal = following not in _ENDS and max(map(noun_share, [following, *rest])) > 0.5
+            skipped = word != "what" and (opens or (nominal and word in _DETERMINING))
+        elif word in _AMOUNTS and following == "of" and rest:
+            skipped = rest[0] not in _STANDING_IN - closed.DETERMINERS
+        else:
+            skipped = word in _OPENERS
+        if not skipped:
+            return place
+    return len(words) - 1
+
+
+def _end(words: list[str]) -> int:
+    """The "and" of "black and white photos" ends nothing."""
+    for place, word in enumerate(words[1:], 1):
+        before, after = words[place - 1], words[place + 1 : place + 2]
+        if word in ("and", "or", "but") and describes(before) and words[place + 2 :]:
+            continue
+        if after and after[0] not in _ENDS and _is_idiom([before, word]):  # "pick up truck"
+            continue
+        when = word in ("last", "next") and not closed.TIMES.isdisjoint(after)
+        if word in _ENDS or when:
+            return place
+    return len(words)
+
+
+def _is_idiom(words: list[str]) -> bool:
+    """Such as "four by four", and a "pick up" that dictionaries close up."""
+    if len(words) == 3:
+        return words[0] == words[2] and words[1] in _LINKS
+    closed_form = "".join(words)
+    particle = len(words) == 2 and words[1] in closed.PREPOSITIONS
+    return particle and share(words[0], "base") > 0.5 and share(closed_form, "singular") > 0
+
+
+def _described(words: list[str]) -> bool:
+    """WordNet also lists "raw wound", "old man" and "cup of tea", which are only phrases."""
+    participle = share(words[0], "past") > 0 and words[0] != "united"
+    return participle or words[0] in _PLAIN_ADJECTIVES or (words[0] in _PORTIONS and "of" in words)
+
+
+def _one_noun(words: list[str]) -> bool:
+    named = _only_a_name(words[-1])  # "old english"
+    return (named or not _described(words)) and is_compound(" ".join(words))
