@@ -91,7 +91,9 @@ class Lexicon:
     def _takes_s(self, word: str) -> bool:
         """Dictionaries lack the plurals of many rare nouns: "kayakers"."""
         entry = self.entry(word)
-        if entry is None or entry.size == UNLISTED or len(word) < 5 or word[-1] in "sxyzh":
+        if entry is None or len(word) < 5 or word[-1] in "sxyzh":
+            return False
+        if entry.size > 70 and (entry.name or entry.zipf < 2.3):
             return False
         return all(reading.form == "singular" for reading in self.readings(word)[:1])
 
@@ -104,6 +106,10 @@ class Lexicon:
 
     def is_british(self, word: str) -> bool:
         return bool(self._cell("british", word))
+
+    def is_sense_bound(self, word: str) -> bool:
+        """Whether its other spellings share only some of its senses: "check" and "cheque"."""
+        return self._table["sense_bound"][self._rows[word]].as_py() if word in self else False
 
     @cached_property
     def suggestions(self) -> dict[str, float]:

@@ -17,8 +17,8 @@ from wordfreq import iter_wordlist, zipf_frequency
 from ..core.lexicon import DATA, UNLISTED, Reading
 from ..core.sounds import sound_key, spoken_key
 from ..core.wordnet import TAGS, open_wordnet
-from .inflections import all_readings, lower_case_senses, tagged_counts
-from .spellings import spelling_groups
+from .inflections import all_readings, lower_case_senses
+from .spellings import sense_bound, spelling_groups, with_usual_lemmas
 
 _WORD = re.compile(r"[a-z][a-z0-9]*(?:'[a-z]+)?")
 
@@ -79,10 +79,11 @@ def english_table(wordnet: Any, scowl: Scowl, spoken: dict[str, str]) -> pd.Data
     seen = {word for word in iter_wordlist("en") if zipf_frequency(word, "en") >= 2.3}
     seen = {word for word in seen if not word.endswith("'s")}
     words = sorted(filter(_WORD.fullmatch, {*sizes, *names, *seen}))
-    counts = tagged_counts(wordnet)
-    readings = all_readings(wordnet, senses, counts, set(sizes), names)
+    readings = all_readings(wordnet, senses, words, sizes, names)
     british = scowl.dialects["british"] - scowl.dialects["american"]
     spellings = spelling_groups(senses, readings, scowl.variants, british)
+    readings = with_usual_lemmas(readings, spellings)
+    standard = [scowl.dialects["english"] | scowl.dialects[d] for d in ("american", "british")]
     table = pd.DataFrame({"word": words})
     zipf = pd.Series([zipf_frequency(word, "en") for word in words])
     size = pd.Series([sizes.get(word, UNLISTED) for word in words])
@@ -98,6 +99,7 @@ def english_table(wordnet: Any, scowl: Scowl, spoken: dict[str, str]) -> pd.Data
         size=size.astype("uint8"),
         name=name,
         british=table["word"].isin(british),
+        sense_bound=table["word"].isin(sense_bound(spellings, readings, standard)),
         sound=table["word"][suggested].map(sound_key),
         spoken=table["word"][suggested].map(spoken),
         spellings=table["word"].map({word: " ".join(group) for word, group in spellings.items()}),

@@ -14,21 +14,14 @@ from wordfreq import zipf_frequency
 from ..core.function_words import FUNCTION_WORDS
 from ..core.lexicon import Reading
 from ..core.wordnet import TAGS
+from .new_forms import singular_of, verb_forms
+from .own_words import Senses, Weights, lead, weigh_participle, weigh_plural
 
 # How a lemma's uses divide among its forms, roughly.
 _SHARES = {"singular": 0.75, "plural": 0.25, "base": 0.35, "third": 0.08, "ing": 0.17}
 _SHARES |= {"past": 0.4, "irregular": 0.4, "adjective": 1, "compared": 0.05, "adverb": 1}
 _BASE_FORMS = {"noun": "singular", "verb": "base", "adjective": "adjective", "adverb": "adverb"}
 _DEEDS = {"noun.act", "noun.event", "noun.process"}
-# Plural in form, but not several of what the singular names.
-_OWN_PLURALS = """alps amends arrears barracks bellows belongings billiards binoculars blues braces
-    brethren briefs checkers clothes congratulations corps crossroads customs data dice earnings
-    fries glasses goggles goods graffiti groceries headquarters jeans manners mars means measles
-    media news odds opera outskirts overalls pajamas panties pants people pliers premises pyjamas
-    remains riches savings scissors series shorts slacks species stamina suds sunglasses
-    surroundings thanks tights tongs trousers tweezers woods"""
-
-Senses = dict[tuple[str, str], list[Any]]  # (word, part of speech) -> NLTK's lemma objects
 
 
 def lower_case_senses(wordnet: Any) -> Senses:
@@ -43,36 +36,95 @@ def lower_case_senses(wordnet: Any) -> Senses:
 
 
 def all_readings(
-    wordnet: Any,
-    senses: Senses,
-    counts: dict[str, int],
-    words: set[str],
-    names: set[str],
+    wordnet: Any, senses: Senses, words: list[str], sizes: dict[str, int], names: set[str]
 ) -> dict[str, list[Reading]]:
-    irregular = _irregular_forms(wordnet)
-    weights: dict[str, dict[tuple[str, str], float]] = defaultdict(dict)
+    """`sizes` holds those of the words that a dictionary has in lower case."""
+    weights = _wordnet_weights(wordnet, senses, sizes, names)
+    _add_new_verbs(weights, senses, sizes)
+    for word in words:
+        only_itself = weights[word].keys() <= {(word, "singular")}
+        if only_itself and (singular := singular_of(word, wordnet, sizes, names)):
+            weights[word][singular, "plural"] = 1
+    for word, options in weights.items():
+        _drop_rival_verbs(word, options)
+        _put_forms_first(word, options)
+        weigh_plural(word, options)
+    for word in FUNCTION_WORDS - {"being"}:
+        verbs = {key: uses for key, uses in weights[word].items() if key[0] in ("be", "have", "do")}
+        weights[word] = verbs or {(word, "function"): 1}
+    readings = {}
+    for word, options in weights.items():
+        uses = {key: count * _SHARES.get(key[1], 1) for key, count in options.items()}
+        weigh_participle(word, uses, senses, sizes)
+        if uses:
+            readings[word] = by_share(uses)
+    return readings
+
+
+def by_share(uses: Weights) -> list[Reading]:
+    total = sum(uses.values())
+    readings = [Reading(lemma, form, count / total) for (lemma, form), count in uses.items()]
+    return sorted(readings, key=lambda reading: (-reading.share, reading))
+
+
+def _wordnet_weights(
+    wordnet: Any, senses: Senses, sizes: dict[str, int], names: set[str]
+) -> dict[str, Weights]:
+    irregular, counts = _irregular_forms(wordnet), _tagged_counts(wordnet)
+    weights: dict[str, Weights] = defaultdict(dict)
     for (lemma, pos), its_senses in senses.items():
         uses = sum(counts.get(sense.key(), 0) for sense in its_senses) + 0.3 * len(its_senses)
+        # Most words were never tagged. Frequency then tells "veggie" from "veggy".
+        uses += 0.01 * zipf_frequency(lemma, "en")
         if pos == "noun" and lemma.endswith("ing"):
             # "Stuffing" and "icing" name things; "buying" is only the verb again.
             thing = any(sense.synset().lexname() not in _DEEDS for sense in its_senses)
             uses *= 4 if thing else 0.3
         weights[lemma][lemma, _BASE_FORMS[pos]] = uses
-        for word, form in _inflect(lemma, pos, irregular[lemma, pos], words, senses):
-            if word != lemma and word in words and _plausible(word, lemma, form, senses):
-                weights[word][lemma, form] = uses
-                if word in names and form in ("plural", "third") and _lead(word, lemma) > 0.5:
-                    weights[word][word, "plural"] = 20 * uses  # Mars, Wales
-    for word in sorted((words | names) - weights.keys()):
-        if _unlisted_plural(word, wordnet, words):
-            weights[word][word[:-1], "plural"] = 1
-    for word in FUNCTION_WORDS - {"being"}:
-        verbs = {key: uses for key, uses in weights[word].items() if key[0] in ("be", "have", "do")}
-        weights[word] = verbs or {(word, "function"): 1}
-    return {word: _shares(word, options) for word, options in weights.items()}
+        for word, form in _inflect(lemma, pos, irregular[lemma, pos], sizes, senses):
+            if word == lemma or word not in sizes or not _plausible(word, lemma, form, senses):
+                continue
+            if form == "plural" and _far_fetched(word, lemma, sizes, names):
+                continue
+            # "Bases" and "axes" are more often of "base" and "axe" than of "basis" and "axis".
+            greek = lemma.endswith("is") and word.endswith("es")
+            weights[word][lemma, form] = uses / 10 if greek and word[:-1] in sizes else uses
+            if word in names and form in ("plural", "third") and lead(word, lemma) > 0.5:
+                weights[word][word, "plural"] = 20 * uses  # Mars, Wales
+    return weights
 
 
-def _shares(word: str, options: dict[tuple[str, str], float]) -> list[Reading]:
+def _far_fetched(word: str, lemma: str, sizes: dict[str, int], names: set[str]) -> bool:
+    """Not "alas" of "ala", "imagines" of "imago" or "DUI" of "duo"."""
+    if sizes[lemma] > 60 and sizes[word] < sizes[lemma] and lead(word, lemma) > 0:
+        return True
+    unusual = len(lemma) < 4 or not word.endswith("s") or lead(word, lemma) > 0
+    return word in names and sizes[word] > 60 and unusual
+
+
+def _add_new_verbs(weights: dict[str, Weights], senses: Senses, sizes: dict[str, int]) -> None:
+    taken = {word for word, options in weights.items() if any(key[0] != word for key in options)}
+    for verb in sorted(sizes, key=lambda word: (not word.endswith("e"), word)):
+        if sizes[verb] > 70 or verb in taken or verb in FUNCTION_WORDS or (verb, "verb") in senses:
+            continue
+        for stem in _stems(verb, "verb", senses):
+            forms = dict(verb_forms(verb, stem, sizes))
+            if taken.isdisjoint(forms):
+                taken.update(forms)
+                for word, form in forms.items():
+                    if not weights[word]:  # "Wicked" is of no "wick".
+                        weights[word][verb, form] = 1
+
+
+def _drop_rival_verbs(word: str, options: Weights) -> None:
+    """Where a verb in -e could have the form, it does: "singed", "routing", but not "singing"."""
+    for lemma, form in list(options):
+        rival = (lemma + "e", form) in options and zipf_frequency(lemma + "e", "en") >= 2
+        if rival and form in ("past", "ing") and not word.endswith("nging"):
+            del options[lemma, form]
+
+
+def _put_forms_first(word: str, options: Weights) -> None:
     """WordNet also lists "eyes" and "larger" as lemmas, but they are forms first."""
     forms = {form for _, form in options}
     for own, inflected in (("singular", "plural"), ("adjective", "compared")):
@@ -82,33 +134,9 @@ def _shares(word: str, options: dict[tuple[str, str], float]) -> list[Reading]:
                 (key for key in options if key[1] == inflected), key=options.__getitem__
             )
             options[likeliest] += uses / _SHARES[inflected]
-    if word in _OWN_PLURALS.split():
-        options = {key: uses / 20 for key, uses in options.items()}
-        options[word, "plural"] = 20 * max(options.values(), default=1)
-    weighted = {key: uses * _SHARES.get(key[1], 1) for key, uses in options.items()}
-    total = sum(weighted.values())
-    readings = [Reading(lemma, form, uses / total) for (lemma, form), uses in weighted.items()]
-    return sorted(readings, key=lambda reading: (-reading.share, reading))
 
 
-def _unlisted_plural(word: str, wordnet: Any, words: set[str]) -> bool:
-    """Of what WordNet lacks or writes with a capital: selfies and Sundays, but not Frances."""
-    singular = word.removesuffix("s")
-    if (
-        word == singular
-        or singular.endswith("s")
-        or len(singular) < 4
-        or singular in FUNCTION_WORDS
-    ):
-        return False
-    if any(sense.name().lower() == word for sense in wordnet.lemmas(word)):
-        return False
-    kinds = [sense.synset() for sense in wordnet.lemmas(singular, "n")]
-    a_class = bool(kinds) and not any(kind.instance_hypernyms() for kind in kinds)
-    return (a_class or {word, singular} <= words) and _lead(word, singular) < 0.7
-
-
-def tagged_counts(wordnet: Any) -> dict[str, int]:
+def _tagged_counts(wordnet: Any) -> dict[str, int]:
     """How often each sense occurs in the texts that WordNet's authors tagged."""
     with wordnet.open("cntlist.rev") as lines:
         return {key: int(count) for key, _, count in map(str.split, lines)}
@@ -156,6 +184,8 @@ def _inflect(
         yield from ((word, "third") for word in _with_s(lemma))
         yield from ((stem + "ed", "past") for stem in stems)
         yield from ((stem + "ing", "ing") for stem in stems)
+        if lemma.endswith("e") and lemma + "ed" in words:  # sauteed
+            yield lemma + "ed", "past"
         if lemma.endswith(("e", "y")):
             yield lemma + "ing", "ing"
         for word in irregular:
@@ -173,18 +203,14 @@ def _plausible(word: str, lemma: str, form: str, senses: Senses) -> bool:
     if (
         len(lemma) < 2
         or word == "lei"
+        or (lemma, form) == ("chilly", "plural")
         or (lemma in FUNCTION_WORDS and form == "plural" and len(lemma) < 3)
     ):
         return False
     if form == "plural" and (word, "noun") in senses:
         if not word.endswith("s"):  # men and teeth, but not "dive" of diva or "cola" of colon
-            return word.endswith(("men", "eeth", "xen", "eet", "i")) and _lead(word, lemma) <= 0.5
-        return _lead(word, lemma) <= 1 and not word.endswith(("ss", "us", "ics"))
+            return word.endswith(("men", "eeth", "xen", "eet", "i")) and lead(word, lemma) <= 0.5
+        return lead(word, lemma) <= 1 and not word.endswith(("ss", "us", "ics"))
     if form == "past" and word.endswith("eed"):  # seed, feed
         return (word, "verb") not in senses
     return word not in ("bed", "later", "latest")
-
-
-def _lead(word: str, lemma: str) -> float:
-    """By how many powers of ten the form is commoner than its supposed lemma."""
-    return zipf_frequency(word, "en") - zipf_frequency(lemma, "en")

@@ -1,15 +1,27 @@
 """One form for answers that differ only in spaces, hyphens or apostrophes: bee hive, beehive."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 
 from .answers import Answer
 from .vocabulary import Standing, Vocabulary
 
+# Closed up, each of these is another word: to re-sign is not to resign.
+_TOLD_BY_HYPHEN = (
+    r"re-(?:sign|cover|sent|sort|form|press|treat|dress|lay|pair|mark|collect|present|strain"
+    r"|(?:leas|serv|solv|prov|fus)e?)(?:s|e?d|ing)?|co-ops?|un-ioni[sz]ed"
+)
+
+
+def keeps_hyphen(text: str) -> bool:
+    """Whether a hyphen tells it from another answer, as in "re-cover" and the grade "b-"."""
+    return "-" in text and (text[-1] == "-" or bool(re.fullmatch(_TOLD_BY_HYPHEN, text)))
+
 
 def closed_up(text: str) -> str:
     """Between figures a space or hyphen means something: 1-2 is not 12."""
-    if any(map(str.isdigit, text)) and not any(map(str.isalpha, text)):
+    if keeps_hyphen(text) or (any(map(str.isdigit, text)) and not any(map(str.isalpha, text))):
         return text
     # In one word an apostrophe may be all that tells two apart: well, we'll.
     return text.replace("'", "" if " " in text else "'").replace(" ", "").replace("-", "")

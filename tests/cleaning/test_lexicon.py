@@ -47,3 +47,23 @@ def test_a_users_own_wordnet_is_read(tmp_path):
 def test_a_folder_without_a_wordnet_is_refused(tmp_path, name):
     with pytest.raises(ClozelabError, match="not a wordnet"):
         wordnet_words("noun", tmp_path / name)
+
+
+@pytest.mark.parametrize("word", ["burds", "gils", "womens", "dui", "frances"])
+def test_no_lemma_is_made_of_a_word_that_nobody_uses(word):
+    assert lemma(word, "noun") == word
+
+
+def test_no_form_belongs_to_two_spellings_of_one_lemma():
+    lexicon = english()
+    for word in lexicon.suggestions:
+        readings = lexicon.readings(word)
+        keys = {(lexicon.spellings.get(r.lemma, [r.lemma])[0], r.form) for r in readings}
+        assert len(keys) == len(readings), word
+
+
+def test_every_spelling_of_a_word_lists_the_same_spellings():
+    spellings = english().spellings
+    assert all(
+        spellings.get(other, group) == group for group in spellings.values() for other in group
+    )

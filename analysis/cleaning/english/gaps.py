@@ -13,7 +13,7 @@ from ..answers import Item
 _GAPS = ("noun", "verb", "adjective", "open")
 _FITS = {
     "singular": (1, 0.01, 0.1, 1),
-    "plural": (1, 0.003, 0.05, 1),
+    "plural": (1, 0.0003, 0.05, 1),
     "base": (0.01, 1, 0.01, 0.5),
     "third": (0.001, 1, 0.001, 0.05),
     "ing": (1e-5, 1, 0.5, 0.5),
@@ -36,6 +36,12 @@ _AS_THEY_ARE = {"base": {"base"}, "adjective": {"adjective"}}
 _BEFORE_NOUN = (closed.ARTICLES | closed.POSSESSIVES | {"of", "with", "from", "into"}) - {"her"}
 _BEFORE_ADJECTIVE = {"very", "quite", "extremely", "rather", "too"}
 _LINKING = {"felt", "feel", "feels", "feeling", "seemed", "seems", "became", "so"}
+# After these a participle describes the subject: "got bored", "looked tired".
+_BEFORE_PREDICATE = closed.BE | _LINKING - {"so"} | {"get", "gets", "got", "gotten", "getting"}
+_BEFORE_PREDICATE |= {"look", "looks", "looked", "looking", "seem", "become", "becomes", "sounded"}
+_BEFORE_PREDICATE |= {"sounds", "appeared", "appears", "stay", "stayed", "remain", "remained"}
+_BEFORE_PREDICATE |= {"you're", "we're", "they're", "he's", "she's", "it's"}
+_ADVERBS = {"not", "so", "all", "always", "never", "still", "already", "just", "pretty", "more"}
 
 
 def gap_kind(item: Item) -> str:
@@ -62,11 +68,16 @@ def gap_kind(item: Item) -> str:
     kind = max(votes, key=votes.__getitem__)
     if votes[kind] <= 0.6 * sum(votes.values()):
         kind = "open"
-    if kind in ("verb", "open") and previous in closed.BE:
+    if kind in ("verb", "open") and _before_adverbs(item.context.before) in _BEFORE_PREDICATE:
         return "predicate"
     if kind == "verb" and previous == "to":
         return "base"
     return "infinitive" if kind == "verb" and _bare_verbs_after_noun(item) else kind
+
+
+def _before_adverbs(words: list[str]) -> str:
+    """The "was" of "was not really"."""
+    return next((w for w in reversed(words) if w not in _ADVERBS and not w.endswith("ly")), "")
 
 
 def _bare_verbs_after_noun(item: Item) -> bool:

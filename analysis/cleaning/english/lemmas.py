@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from ....core import function_words as closed
-from ....core.lexicon import english
+from ....core.lexicon import compounds, english
 from ..answers import Answer
-from ..spacing import closed_up
+from ..spacing import closed_up, keeps_hyphen
 from .gaps import lemma_weights
 from .phrases import QUANTIFIERS
 from .variants import numeral_key
@@ -69,14 +69,28 @@ def _choose(answer: Answer, weights: dict[str, float], given: dict[str, int]) ->
             answer.question(doubt / 4, rival, reason, of_lemma=True)
 
 
+def _singular_in(phrase: str, last: str, given: dict[str, int]) -> str:
+    """The compound decides: "hearing aids" are several, and the "United States" are one."""
+    singulars = [reading.lemma for reading in english().readings(last) if reading.form == "plural"]
+    if not singulars or singulars == [last]:
+        return last
+    singular = next(each for each in singulars if each != last)
+    one = phrase.removesuffix(last) + singular
+    if one in given or one.replace("-", " ") in compounds("noun"):
+        return singular
+    return last if phrase.replace("-", " ") in compounds("noun") else singulars[0]
+
+
 def _phrase_lemma(phrase: str, gap: str, given: dict[str, int]) -> str:
     """A noun phrase goes into the singular. Other phrases stay, unless others gave the lemma."""
     if phrase.endswith("'s") and phrase[:-2] in given and phrase[:-2] not in closed.FUNCTION_WORDS:
         return phrase[:-2]
     words = phrase.replace("-", " ").split()
     first, last = words[0], words[-1]
-    readings = english().readings(last)
-    singular = next((r.lemma for r in readings if r.form == "plural"), last)
+    if keeps_hyphen(phrase) and len(words) > 1:
+        weights = lemma_weights(last, gap if first == "re" else "noun")
+        return phrase.removesuffix(last) + max(weights, key=weights.__getitem__)
+    singular = _singular_in(phrase, last, given)
     noun_phrase = phrase.removesuffix(last) + singular
     plain = gap not in ("verb", "base", "infinitive") and closed.FUNCTION_WORDS.isdisjoint(words)
     counted = first in QUANTIFIERS or first == "few" or numeral_key(first).isdigit()  # "two dogs"

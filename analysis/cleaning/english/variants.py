@@ -1,15 +1,17 @@
 """One spelling for a word that has several: colour and color, 10 and ten."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import lru_cache
 
 from ....core.lexicon import english
 from ..answers import Answer
-from ..spacing import closed_up
+from ..spacing import closed_up, keeps_hyphen
 from ..tidy import plain_words
 from .words import without_accents
 
 _ENOUGH = 3  # answers with a word, for their own majority to settle its spelling
+# Without its accent each is another everyday word.
+_TOLD_BY_ACCENT = {"rosé", "lamé", "maté", "exposé", "divorcé", "curé", "chargé", "piqué"}
 
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
@@ -38,6 +40,8 @@ def numeral_key(letters: str) -> str:
 
 def spelling_key(text: str) -> str:
     """The same for all spellings of an answer."""
+    if keeps_hyphen(text):
+        return text
     spellings = english().spellings
     words = without_accents(text).replace("-", " ").split()
     return numeral_key(closed_up(" ".join(spellings.get(word, [word])[0] for word in words)))
@@ -46,9 +50,11 @@ def spelling_key(text: str) -> str:
 def unify_spellings(answers: list[Answer], *, british: bool) -> None:
     """Show each word in the spelling that is commoner among the item's answers.
 
-    One or two answers are no evidence, so there the spelling that is commoner in English is shown.
+    One or two answers are no evidence, so there the spelling that is commoner in English is shown,
+    if it has all the senses of the other.
     """
-    spellings = english().spellings
+    lexicon = english()
+    spellings = lexicon.spellings
     varying = [
         answer
         for answer in answers
@@ -59,21 +65,31 @@ def unify_spellings(answers: list[Answer], *, british: bool) -> None:
     if not varying:
         return
     forms: Counter[str] = Counter()
-    stems: dict[str, int] = defaultdict(int)
+    stems: Counter[str] = Counter()
     for answer in varying:
         for word in answer.text.split():
-            forms[word] += answer.count
-            stems[_stem(word)] += answer.count
+            if word in spellings:  # "Cookies" says nothing for "cookie" or against "cooky".
+                forms[word] += answer.count
+                stems[_stem(word)] += answer.count
 
     def respell(word: str) -> str:
         options = spellings.get(word, [word])
-        if sum(stems[stem] for stem in set(map(_stem, options))) < _ENOUGH:
-            options = _usual(word, british) or options
+        evidence = sum(stems[stem] for stem in set(map(_stem, options)))
+        if lexicon.is_sense_bound(word):
+            options = options if evidence else [word]
+        elif evidence < _ENOUGH:
+            options = _usual(word, british) or (options if evidence else [word])
         return max(options, key=lambda option: (stems[_stem(option)], forms[option]))
 
     for answer in varying:
-        answer.change(" ".join(map(respell, answer.text.split())), "variant")
-        answer.completion = " ".join(map(respell, answer.completion.split()))
+        text, lemma = answer.text, answer.completion
+        if text not in spellings and text[-1] != "s" and lexicon.is_sense_bound(lemma):
+            continue  # "Tired" is of no "tyre".
+        answer.change(" ".join(map(respell, text.split())), "variant")
+        answer.completion = " ".join(map(respell, lemma.split()))
+        if answer.text != text and lexicon.is_sense_bound(text):
+            reason = f"Counted as a spelling of '{answer.text}', but it may be another word."
+            answer.question(0.1, text, reason)
 
 
 def _usual(word: str, british: bool) -> list[str]:
@@ -88,7 +104,8 @@ def _usual(word: str, british: bool) -> list[str]:
 @lru_cache(1 << 15)
 def _stem(word: str) -> str:
     """Unlike a root, it keeps the spelling: "colour" for "coloured"."""
-    return min((reading.lemma for reading in english().readings(word)), key=len, default=word)
+    lemmas = (reading.lemma for reading in english().readings(word))
+    return next((lemma for lemma in lemmas if lemma != word and lemma in english().spellings), word)
 
 
 def restore_accents(answers: list[Answer]) -> None:
@@ -96,12 +113,25 @@ def restore_accents(answers: list[Answer]) -> None:
     folded = [answer for answer in answers if "accent" in answer.rules]
     accented = {without_accents(word): word for a in folded for word in plain_words(a.response)}
     for plain, word in accented.items():
+        if plain == word:
+            continue
         using = [answer for answer in answers if plain in answer.text.split()]
-        typed = sum(answer.count for answer in using if word in plain_words(answer.response))
-        if plain != word and 2 * typed > sum(answer.count for answer in using):
-            for answer in answers:
-                answer.change(_replace(answer.text, plain, word), "accent")
-                answer.completion = _replace(answer.completion, plain, word)
+        typed = [answer for answer in using if word in plain_words(answer.response)]
+        count, total = (sum(answer.count for answer in some) for some in (typed, using))
+        another_word = word.removesuffix("s") in _TOLD_BY_ACCENT
+        # Many who mean "rosé" type "rose", but nobody does the reverse.
+        if count * (5 if another_word else 2) > total:
+            _put_accent(answers, plain, word)
+        elif another_word:
+            _put_accent(typed, plain, word)
+            for answer in typed:
+                answer.question(0.3, plain, f"Kept apart from '{plain}', which may mean the same.")
+
+
+def _put_accent(answers: list[Answer], plain: str, word: str) -> None:
+    for answer in answers:
+        answer.change(_replace(answer.text, plain, word), "accent")
+        answer.completion = _replace(answer.completion, plain, word)
 
 
 def _replace(text: str, old: str, new: str) -> str:
