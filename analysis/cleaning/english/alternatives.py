@@ -62,6 +62,8 @@ def _choose(answer: Answer, given: Counter[str]) -> None:
 
 def _is_set(phrase: str) -> bool:
     """Such as "more or less" and "life or death"."""
+    if " or " not in phrase:
+        return False
     listed = any(phrase in compounds(pos) for pos in ("noun", "adjective", "adverb"))
     return listed or phrase.partition(" or ")[2] in _SET_ENDINGS
 

@@ -39,8 +39,9 @@ _MOVING = {
     "walk",
 }
 _PORTIONS = {"bar", "bunch", "cup", "cut", "deck", "glass", "loaf", "pack", "pair", "piece"}
-_POINTERS = {"this", "that", "these", "those"}
+_PRONOUNS = _STANDING_IN | {"this", "that", "these", "those"}
 _DETERMINING = closed.DETERMINERS | {"them"}
+_NO_NAMES = _OPENERS | _STANDING_IN | _AMOUNTS
 _OFTEN_NOUNS = ("al", "ic", "ive", "ible", "ary", "ent")  # "a rock musical"
 _TITLE = re.compile(
     r"(?:[Tt]he )?(?!(?:An?|The|My|His|Her) )[A-Z][a-z]+(?: [a-z]+)*(?: [A-Z][a-z]+)+"
@@ -75,7 +76,7 @@ def _is_a_name(answers: list[Answer]) -> bool:
     """Whether all with this head gave the same words, in capitals or several times over."""
     words = answers[0].text.split()
     wordings = {(*a.text.split()[:-1], lemma(a.text.split()[-1], "noun")) for a in answers}
-    if len(wordings) > 1 or words[0] in _OPENERS | _STANDING_IN | _AMOUNTS:
+    if len(wordings) > 1 or words[0] in _NO_NAMES:
         return False
     several = sum(answer.count for answer in answers) >= _SEVERAL
     if all(_TITLE.fullmatch(answer.response.strip()) for answer in answers):
@@ -104,7 +105,7 @@ class _HeadFinder:
         words = words[_start(words) :]
         if words[1:2] == ["else"] or " ".join(words[:2]) in PAIRED_PRONOUNS:
             return words[:2]
-        if words[0] in _STANDING_IN | _POINTERS:
+        if words[0] in _PRONOUNS:
             return words[:1]
         end = _end(words)
         words, rest = words[:end], words[end:]
@@ -168,7 +169,7 @@ def _start(words: list[str]) -> int:
         following, *rest = words[place + 1 :]
         if f"{word} {following}" in PAIRED_PRONOUNS:
             return place
-        if word in _STANDING_IN | _POINTERS:
+        if word in _PRONOUNS:
             opens = following in closed.ARTICLES | closed.POSSESSIVES | {"some", "else's"}
             nominal = following not in _ENDS and max(map(noun_share, [following, *rest])) > 0.5
             skipped = word != "what" and (opens or (nominal and word in _DETERMINING))

@@ -1,5 +1,7 @@
 """The determiner of an English phrase, and two words that are one."""
 
+from functools import lru_cache
+
 from ....core import function_words as closed
 from ....core.lexicon import FORMS, compounds, english
 from .vocabulary import is_compound
@@ -7,6 +9,7 @@ from .vocabulary import is_compound
 QUANTIFIERS = {"each", "every", "both", "several", "many"}
 _SET_PHRASES = {"a lot", "a few", "a little", "a bit", "the same", "that is", "some more"}
 _SET_PHRASES |= {"a while", "a capella", "the other day", "this one", "that one"}
+_SET_PHRASES |= {"a cappella", "a la carte", "a la mode", "a priori", "a great deal", "any longer"}
 PAIRED_PRONOUNS = {"no one", "each other", "one another"}
 _SET_PHRASES |= PAIRED_PRONOUNS
 _AMOUNTS = {"bit", "little", "lot", "tad", "few", "couple", "while"}
@@ -19,7 +22,7 @@ def is_set_phrase(words: list[str]) -> bool:
     """Such as "a lot", "at will" and "a la carte", which have no noun to count."""
     phrase = " ".join(words)
     return phrase in _SET_PHRASES or (
-        words[0] in closed.FUNCTION_WORDS and words[0] != "the" and phrase in compounds("adverb")
+        words[0] in closed.PREPOSITIONS and phrase in compounds("adverb")
     )
 
 
@@ -63,10 +66,12 @@ def _opens_noun_phrase(words: list[str], opener: str = "") -> bool:
     return any(may_be_noun(word) and not (alone and describes(word)) for word in words[:4])
 
 
+@lru_cache(1 << 16)
 def share(word: str, *forms: str) -> float:
     return sum(reading.share for reading in english().readings(word) if reading.form in forms)
 
 
+@lru_cache(1 << 16)
 def noun_share(word: str) -> float:
     """Names and unknown words are nouns, for all we know."""
     if word in _NEVER_NOUNS:

@@ -42,8 +42,9 @@ def repair(answer: Answer) -> None:
     if not answer.text or _everyday(answer.text):
         return
     non_answers.mark_mashing(answer)
-    if not answer.response.isalpha():
+    if not answer.response.replace(" ", "").isalpha():
         _mend_signs(answer)
+    if not answer.text.isalpha():
         answer.change(_AND.sub(_spell_and, answer.text), "punctuation")
     answer.change(" ".join(map(_fold_accents, answer.text.split())), "accent")
     answer.change(" ".join(map(_contract, answer.text.split())), "apostrophe")
