@@ -8,12 +8,15 @@ import pandas as pd
 from ..core.errors import ClozelabError
 from ..core.tables import Table, read_table, table_name
 from ..core.tabular.headers import name_key
+from .editable import NO, YES, name_finder
 from .importers.columns import PARTICIPANT
 
 logger = logging.getLogger(__name__)
 
 EXCLUDED_COLUMNS = ["participant", "reason", "answers"]
-_ID_HEADERS = {name_key(name) for name in (*PARTICIPANT, "id", "exclude", "ResponseId")}
+ID_HEADERS = {name_key(name) for name in (*PARTICIPANT, "id", "exclude", "ResponseId")}
+_REASONS = ("reason", "message")
+_VERDICTS = {"exclude": NO, "excluded": NO, "keep": YES, "include": YES}  # the marks for "stays"
 
 
 def apply_exclusions(
@@ -33,7 +36,9 @@ def apply_exclusions(
         )
     ids = responses["participant"].astype("str").fillna("").str.strip()
     answers = ids.value_counts()
-    reasons = _read_reasons(exclude)
+    reasons = read_reasons(exclude, {*answers.index, *gone})
+    if not reasons:
+        logger.warning("%s names nobody, so every participant counts.", name)
     reasons = {who: why for who, why in reasons.items() if who in answers or who not in gone}
     if unknown := [participant for participant in reasons if participant not in answers]:
         # A mistyped id would leave in the very participant who was meant to go.
@@ -54,27 +59,56 @@ def apply_exclusions(
     return kept, record
 
 
-def _read_reasons(exclude: Table) -> dict[str, str]:
+def read_reasons(exclude: Table, ids: Collection[str]) -> dict[str, str]:
     """Each id with its reasons. A bare list of ids serves too, as does the flags table."""
-    table = read_table(exclude, optional=["participant", "reason", "message"], what="exclusions")
+    name = table_name(exclude, "exclusions")
+    table = read_table(exclude, optional=["participant", *_REASONS, *_VERDICTS], what="exclusions")
     if "participant" not in table:
-        header = [str(column) for column in table.columns]
-        if name_key(header[0]) not in _ID_HEADERS:  # The first row is an id, perhaps mistyped.
-            table = pd.concat([pd.DataFrame([header], columns=header), table])
-            header[1:2] = ["reason"] * len(header[1:2])
-        table = table.set_axis(["participant", *header[1:]], axis="columns").astype("str")
-        if table.empty:
-            raise ClozelabError(f"{table_name(exclude)}: no answers come from {header[0]!r}.")
-    stated = table.get("reason", table.get("message", [""] * len(table)))
+        table = _with_participant(table, name)
+    _check_verdicts(table, name)
+    find = name_finder(ids)
     reasons: dict[str, list[str]] = {}
-    listed = zip(table.index, table["participant"].str.strip(), stated, strict=True)
-    for row, participant, reason in listed:
+    for row, cells in zip(table.index, table.to_dict("records"), strict=True):
+        participant = cells["participant"].strip()
+        reason = next(filter(None, (cells.get(column, "").strip() for column in _REASONS)), "")
         if reason and not participant:
-            name = table_name(exclude, "exclusions")
             raise ClozelabError(f"{name}, row {row}: whom is {reason!r} about? Fill in the id.")
         if participant:
-            reasons.setdefault(participant, []).append(reason.strip())
+            reasons.setdefault(find(participant), []).append(reason)
     return {
         participant: "; ".join(filter(None, dict.fromkeys(given))) or "no reason given"
         for participant, given in sorted(reasons.items())
     }
+
+
+def _with_participant(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The ids are under another heading or, failing that, in the first column."""
+    header = [str(column) for column in table.columns]
+    if "participant_number" in header:
+        raise ClozelabError(
+            f"{name} has the report's numbers, which are no ids. Look each up in the key beside the"
+            " results folder, and list the ids under the heading participant."
+        )
+    named = [column for column in header if name_key(column) in ID_HEADERS]
+    if named:
+        column = next((column for column in named if column not in _VERDICTS), named[0])
+        return table.rename(columns={column: "participant"}).astype("str").fillna("")
+    # The first row is an id, perhaps mistyped.
+    table = pd.concat([pd.DataFrame([header], columns=header, index=[1]), table]).iloc[:, :2]
+    columns = ["participant", "reason"][: len(header)]
+    return table.set_axis(columns, axis="columns").astype("str").fillna("")
+
+
+def _check_verdicts(table: pd.DataFrame, name: str) -> None:
+    """Everyone listed goes, so a column that says otherwise must not pass unnoticed."""
+    for column in table.columns.intersection(list(_VERDICTS)):
+        marks = table[column].str.strip().str.lower()
+        stays = marks.isin(_VERDICTS[column])
+        if column.startswith("exclude") and marks.isin(YES).any():
+            stays |= marks == ""
+        if stays.any():
+            row = table.index[stays][0]
+            raise ClozelabError(
+                f"{name}, row {row}: {column} is {table[column][row]!r}, but everyone in this table"
+                " is left out. Delete the rows of those who should stay."
+            )

@@ -5,6 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from .cleaning.languages import language_for
+from .cleaning.tidy import plain_words
+from .cleaning.vocabulary import Standing
+
 COLUMNS = ["participant", "code", "message", "other"]
 
 _FEWEST_ANSWERS = 3  # for a share of someone's answers to mean anything
@@ -12,20 +16,26 @@ _FASTEST_SECONDS = 0.3  # nobody reads a prompt and answers in less
 _FASTEST_SHARE = 0.3  # of the time that others take on the same items
 _RARE_ANSWER = 5  # people, or a fifth of them; a commoner answer is no sign of copying
 _MOST_COPIES = 40
+_GIBBERISH = 0.7  # of someone's answers, counting the blank ones
 
 Flag = tuple[str, str, str, str]
 
 
-def flag_participants(cleaned: pd.DataFrame) -> pd.DataFrame:
-    """One row per participant and reason. `other` is whom a copy matches; messages hold no ids."""
+def flag_participants(cleaned: pd.DataFrame, language: str | None = None) -> pd.DataFrame:
+    """One row per participant and reason. `other` is whom a copy matches; messages hold no ids.
+
+    Without a `language`, no answer is looked up in a dictionary.
+    """
     if "participant" not in cleaned:
         return pd.DataFrame(columns=COLUMNS, dtype="str")
     rows = cleaned[cleaned["participant"].notna() & (cleaned["participant"] != "")]
     rows = rows.reset_index(drop=True).astype({"participant": "category"})
     answered = rows[rows["completion"] != ""]
+    others = answered.groupby(["item", "completion"])["item"].transform("size") - 1
     flags = [
         *_mostly(rows, rows["completion"] == "", "non_answers", "are blank or no answer"),
-        *_one_answer(answered),
+        *(_gibberish(rows, others == 0, language) if language else ()),
+        *_one_answer(answered, others),
         *_too_fast(answered),
         *_copies(answered),
         *_page_signals(answered),
@@ -45,10 +55,38 @@ def _mostly(rows: pd.DataFrame, holds: pd.Series, code: str, what: str) -> Itera
         yield participant, code, f"{count} of {total} answers {what}.", ""
 
 
-def _one_answer(rows: pd.DataFrame) -> Iterator[Flag]:
+def _gibberish(rows: pd.DataFrame, lone: pd.Series, language: str) -> Iterator[Flag]:
+    """Mashing that was taken for an unlisted word, or respelled as one that nobody else gave."""
+    person, blank = rows["participant"], rows["completion"] == ""
+    lone = lone.reindex(rows.index, fill_value=False)
+    suspects = rows[lone & ((lone | blank).groupby(person).transform("mean") >= _GIBBERISH)]
+    if suspects.empty:
+        return
+    status = language_for(language).vocabulary.status
+
+    def is_unknown(response: str) -> bool:
+        words = [word for word in plain_words(response[:100]) if any(map(str.isalpha, word))]
+        return bool(words) and all(
+            status(word).standing <= Standing.OBSCURE or len(word) == 1 for word in words
+        )
+
+    typed = suspects["response"][suspects["rule"] != "correction"]
+    odd = typed.isin([response for response in typed.unique() if is_unknown(response)])
+    marks = pd.DataFrame({"odd": odd.reindex(rows.index, fill_value=False), "blank": blank})
+    tally = marks.assign(total=1).groupby(person).sum()
+    found = tally[(tally["odd"] + tally["blank"] >= _GIBBERISH * tally["total"])]
+    found = found[(found["odd"] >= _FEWEST_ANSWERS) & (2 * found["blank"] <= found["total"])]
+    if 2 * len(found) > len(tally):  # Then the task asks for names, or for made-up words.
+        return
+    for participant, count, blanks, total in found.itertuples():
+        message = f"{count} of {total} answers are no known word, and nobody else gave them"
+        more = f"; {blanks} more are blank or no answer." if blanks else "."
+        yield participant, "gibberish", message + more, ""
+
+
+def _one_answer(rows: pd.DataFrame, others: pd.Series) -> Iterator[Flag]:
     """The same answer nearly everywhere, including where others did not give it."""
     item = rows.groupby("item")["item"].transform("size")
-    others = rows.groupby(["item", "completion"])["item"].transform("size") - 1
     tally = (
         rows.assign(unusual=others < 0.25 * (item - 1).clip(lower=1))
         .groupby(["participant", "completion"])["unusual"]

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.cleaning import write_review
+from ..analysis.cleaning import undecided, write_review
 from ..analysis.evaluation import read_scores
 from ..analysis.flags import flag_participants
 from ..analysis.folder import check_folder, results_folder
@@ -30,7 +30,7 @@ from ..analysis.sets import Limits, parse_thresholds
 from ..analysis.timing import DEFAULT_TRIM
 from ..core.errors import ClozelabError
 from ..core.files import StrPath, atomic_output
-from ..core.tables import Table, write_table
+from ..core.tables import Table, check_output, write_table
 from .clean import Prepared, load_and_clean
 from .sources import Sources
 
@@ -141,6 +141,7 @@ def analyze(
     """
     folder = check_folder(output)
     key = key_path(folder, key)
+    check_output(key, inputs=[exclude])
     check_threshold(recognition_threshold)
     if not entropy_threshold > 0 or seed < 0:
         raise ClozelabError("--entropy-threshold must be above 0, and --seed at least 0.")
@@ -167,7 +168,7 @@ def analyze(
         outputs=[folder, key],
         **import_options,
     )
-    people, cleaned, handling = _without_ids(prepared)
+    people, cleaned, review, handling = _without_ids(prepared)
     plan = Plan(
         unit=unit,
         multiword=multiword,
@@ -199,7 +200,7 @@ def analyze(
         with ExitStack() as together:
             if people.numbers:
                 write_table(people.key(handling.flags), together.enter_context(atomic_output(key)))
-            write_review(handling.review, folder / "review.csv")
+            write_review(review, folder / "review.csv", corrections)
 
     read = [Path(each) for each in chain(*inputs.values()) if not isinstance(each, pd.DataFrame)]
     with results_folder(folder, record, read, write_key_and_review) as draft:
@@ -214,7 +215,7 @@ def analyze(
         findings=[finding for section in report.with_findings for finding in section.findings],
         simulated=bool(report.banner),
         figures={chart.name: folder / "figures" / f"{chart.name}.png" for chart in report.charts},
-        tables=tables | {"review": handling.review},
+        tables=tables | {"review": review},
     )
 
 
@@ -226,7 +227,7 @@ def _inputs(loaded: Sources, given: dict[str, Table | None]) -> dict[str, Sequen
     return {"source": files, "responses as read": [loaded.responses], **others}
 
 
-def _without_ids(prepared: Prepared) -> tuple[Pseudonyms, pd.DataFrame, Handling]:
+def _without_ids(prepared: Prepared) -> tuple[Pseudonyms, pd.DataFrame, pd.DataFrame, Handling]:
     """All that goes into the folder comes through here."""
     loaded, excluded, review = prepared.sources, prepared.excluded, prepared.review
     ids = loaded.responses.get("participant", pd.Series()).dropna().unique()
@@ -237,10 +238,11 @@ def _without_ids(prepared: Prepared) -> tuple[Pseudonyms, pd.DataFrame, Handling
             "Every response is blank or no answer, so there are no norms. If the answers are in "
             "another column, name it with --response-column."
         )
+    review = review[~people.holds_id(review["answer"])]
     handling = Handling(
         understood=[people.hidden_in(line, short=False) for line in loaded.summary],
-        review=review[~people.holds_id(review["answer"])],
-        flags=flag_participants(cleaned),
+        review=undecided(review),
+        flags=flag_participants(cleaned, prepared.language),
         excluded=people.exclusions(excluded),
     )
-    return people, cleaned, handling
+    return people, cleaned, review, handling

@@ -1,7 +1,6 @@
 """`clean`, and the load-exclude-clean step that `analyze` shares with it."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.cleaning import clean_responses, holds_edits, require_english, write_review
+from ..analysis.cleaning import clean_responses, require_english, undecided, write_review
 from ..analysis.exclusions import apply_exclusions
 from ..analysis.flags import flag_participants
+from ..analysis.flags_file import write_flags
+from ..analysis.own_work import kind_of_work
 from ..core.errors import ClozelabError
 from ..core.files import StrPath
 from ..core.tables import Table, check_output, write_table
@@ -58,7 +59,7 @@ def load_and_clean(
         if settings.task == "phrase" and "asks" not in responses:
             responses = responses.assign(asks="phrase")
     if language is None and stated == "en":
-        require_english(responses["response"])
+        require_english(responses["response"], responses.get("prompt"))
     language = language or stated
     table, review = clean_responses(
         responses, corrections=corrections, unit=unit, multiword=multiword, language=language
@@ -94,8 +95,9 @@ def clean(
             default the head for verb items, the first in a next-word task, and else the whole.
         language: A code such as "de" or "en-GB". By default the study's, or English.
         review: Where to list the doubtful decisions. By default review.csv beside `output`. A file
-            that holds edits is never replaced.
-        flags: Where to list the participants who deserve a second look, if anywhere.
+            that holds edits is never replaced. The new list ends with all of `corrections`.
+        flags: Where to list the participants who deserve a second look, if anywhere. An edited
+            table is never replaced.
         import_options: As for `read_responses`; `rehearsal=True` reads a study's rehearsal.
 
     Returns:
@@ -104,7 +106,9 @@ def clean(
     """
     if review is None and output is not None:
         review = Path(output).with_name("review.csv")
-    _check_outputs(output, review, flags, inputs=[items, corrections, exclude])
+    _check_outputs(output, review, flags, inputs=[items, corrections])
+    if output is not None:
+        check_output(output, inputs=[exclude])
     prepared = load_and_clean(
         sources,
         items=items,
@@ -117,13 +121,18 @@ def clean(
         **import_options,
     )
     _check_outputs(output, review, flags, inputs=prepared.sources.files)
+    ids = _ids(prepared)
+    _spare_decisions(output, ids, "corrections", "exclusions")
+    _spare_decisions(flags, ids, "corrections")
     if output is not None:
         write_table(prepared.table, output)
     _report_changes(prepared.table)
     if review is not None:
-        written = write_review(prepared.review, review)
-        log.info("Doubtful decisions to review: %s, in %s.", f"{len(prepared.review):,}", written)
-    _report_flags(flag_participants(prepared.table), flags)
+        written = write_review(prepared.review, review, corrections)
+        doubts = len(undecided(prepared.review))
+        log.info("Doubtful decisions to review: %s, in %s.", f"{doubts:,}", written)
+    flagged = flag_participants(prepared.table, prepared.language)
+    _report_flags(flagged, None if flags is None else write_flags(flagged, flags, exclude, ids))
     return prepared.table
 
 
@@ -133,7 +142,7 @@ def _check_outputs(
     flags: StrPath | None,
     inputs: Sequence[Table | None],
 ) -> None:
-    """The review may be the corrections file: `write_review` steps aside if it holds edits."""
+    """The review may be the corrections file, and the flags the exclusions: they step aside."""
     paths = [Path(path).resolve() for path in (output, review, flags) if path is not None]
     if len(set(paths)) < len(paths):
         raise ClozelabError(
@@ -144,8 +153,19 @@ def _check_outputs(
     for path in (output, flags):
         if path is not None:
             check_output(path, inputs=[source for source in inputs if source is not None])
-            if re.fullmatch(r"review(-\d+)?", Path(path).stem) and holds_edits(Path(path)):
-                raise ClozelabError(f"{path} holds your edits: choose another name for the output.")
+
+
+def _ids(prepared: Prepared) -> set[str]:
+    answering = prepared.table.get("participant", pd.Series()).dropna().unique()
+    return {str(each).strip() for each in (*answering, *prepared.excluded["participant"])} - {""}
+
+
+def _spare_decisions(path: StrPath | None, ids: set[str], *kinds: str) -> None:
+    if path is not None and (kind := kind_of_work(Path(path), ids)) in kinds:
+        raise ClozelabError(
+            f"{path} looks like a table of your {kind}, which would be lost. Choose another name"
+            " for the output, or delete the file."
+        )
 
 
 def _report_changes(table: pd.DataFrame) -> None:
@@ -162,8 +182,6 @@ def _report_changes(table: pd.DataFrame) -> None:
 
 
 def _report_flags(flagged: pd.DataFrame, path: StrPath | None) -> None:
-    if path is not None:
-        write_table(flagged, path, for_excel=True)
     for participant, _, message, other in flagged.head(_FLAGS_SHOWN).itertuples(index=False):
         log.warning("Flagged %s: %s%s", participant, message, other and f" ({other})")
     if len(flagged):

@@ -76,12 +76,16 @@ def clean(
         typer.Option(
             metavar="FILE",
             help="Where to list the doubtful decisions. By default review.csv beside the output."
-            " A file that holds your edits is never replaced.",
+            " A file that holds your edits is never replaced: the new list goes beside it, and ends"
+            " with your decisions so far.",
         ),
     ] = None,
     flags: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Also list the flagged participants in this table."),
+        typer.Option(
+            metavar="FILE",
+            help="Also list the flagged participants in this table, or beside it if you edited it.",
+        ),
     ] = None,
     rehearsal: Annotated[
         bool, typer.Option("--rehearsal", help="Clean a study's rehearsal, not its real answers.")
@@ -92,7 +96,7 @@ def clean(
 
     Adds the columns word (spelling fixed), completion (its lemma; empty for a non-answer) and rule
     (why it changed). Doubtful decisions go to review.csv: mark what you want changed, and run again
-    with --corrections review.csv.
+    with --corrections review.csv. Each new list keeps your earlier decisions, so pass the newest.
     """
     from ..api.clean import clean
 

@@ -1,127 +1,142 @@
-"""The researcher's own decisions, which always win."""
+"""Applying the researcher's own decisions, which always win."""
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA
 
 from ...core.errors import ClozelabError
-from ...core.tables import Table, read_table, table_name
+from ...core.tables import Table
 from ...core.wording import listing
 from .answers import Answer, Item
-from .review import NO_ANSWER, edited
+from .decisions import Decision, Decisions
+from .language import Language
+from .review import EVERYWHERE, NO_ANSWER
 from .tidy import fold_case, without_punctuation
 
 log = logging.getLogger(__name__)
 
-_ANSWER_COLUMNS = ("answer", "response")
-_CORRECTION_COLUMNS = ("correction", "proposal", "completion", "word")
-_YES, _NO = {"x", "y", "yes", "1", "true", "ok", "✓", "✔"}, {"", "n", "no", "0", "false"}
-_EVERYWHERE = ""
-
-
-def _value(item: str) -> float | str:
-    try:
-        return float(item)
-    except ValueError:
-        return item
+_SLIP = 2  # edits; a correction that changes more recodes the word, and repairs no typing
 
 
 class Corrections:
     """What to count an answer as, for one item or everywhere. Empty text means no answer."""
 
-    def __init__(self, source: Table, items: Collection[str]) -> None:
-        self._name = table_name(source, "corrections")
-        self._words: dict[tuple[str, str], str] = {}
-        self._rows: dict[tuple[str, str], int] = {}
-        # A spreadsheet saves item 007 as 7, so numbers match by value where that is unambiguous.
-        values = Counter(map(_value, items))
-        by_value = {_value(item): item for item in items if values[_value(item)] == 1}
-        for number, item, answer, word in self._decisions(source):
-            item = item if item in items else by_value.get(_value(item), item)
-            key = (_EVERYWHERE if item == "*" else item, answer)
-            if self._words.setdefault(key, word) != word:
+    def __init__(self, source: Table, items: Sequence[Item], rules: Language, unit: str) -> None:
+        table = Decisions(source, {item.name: item.prompt for item in items}, rules.recase)
+        self._name, self._items = table.name, items
+        self._lemma = rules.vocabulary.root if unit == "lemma" else str
+        self._spelling_key = rules.spelling_key
+        self._decisions: dict[tuple[str, str], Decision] = {}
+        self._counts: Counter[Decision] = Counter()
+        if unfinished := table.unfinished():
+            log.warning(
+                "%s: row %s has no correction and changes nothing. For a non-answer, write %s.",
+                *(self._name, listing(list(map(str, unfinished))), NO_ANSWER),
+            )
+        for decision in table:
+            first = self._decisions.setdefault((decision.item, decision.answer), decision)
+            if first.word != decision.word:
                 raise ClozelabError(
-                    f"{self._name}, row {number}: {answer!r} becomes {word!r} here, but"
-                    f" {self._words[key]!r} in row {self._rows[key]}. Delete one of the two."
+                    f"{self._name}, row {decision.row}: {decision.answer!r} becomes"
+                    f" {decision.word!r} here, but {first.word!r} in row {first.row}. Delete one"
+                    " of the two."
                 )
-            self._rows.setdefault(key, number)
-        if not self._words:
+        if not self._decisions:
             log.warning(
                 "%s holds no decision. Put an x under 'accept', or a word under 'correction'.",
                 self._name,
             )
 
-    def _decisions(self, source: Table) -> Iterator[tuple[int, str, str, str]]:
-        known = ["item", *_ANSWER_COLUMNS, *_CORRECTION_COLUMNS, "counted_as", "accept", "check"]
-        table = read_table(source, optional=known, what="corrections")
-        answer = next((column for column in _ANSWER_COLUMNS if column in table), None)
-        correction = next((column for column in _CORRECTION_COLUMNS if column in table), None)
-        if answer is None or correction is None:
-            raise ClozelabError(
-                f"{self._name} needs the columns answer and correction, and may have item. Its"
-                f" columns are {listing(list(table.columns))}."
-            )
-        empty = table.index[table[correction].str.strip() == ""]
-        if len(empty) and not {"check", "accept"} & set(table.columns):
+    def apply(self) -> list[tuple[str, str, str, int]]:
+        """Returns each decision's item, answer and word, and how many answers it set."""
+        chained = {pair for item in self._items for pair in self._apply_to(item)}
+        for first, second in sorted(chained)[:3]:
             log.warning(
-                "%s: row %s has no %s and changes nothing. For a non-answer, write %s.",
-                *(self._name, listing(list(map(str, empty))), correction, NO_ANSWER),
+                "%s: row %d makes %r %r, and row %d (%r to %r) does not change it again.",
+                *(self._name, first.row, first.answer, first.word),
+                *(second.row, second.answer, second.word or NO_ANSWER),
             )
-        rows = table[table.columns.intersection(known)].to_dict("records")
-        for number, cells in zip(table.index, rows, strict=True):
-            row = {str(column): cell.strip() for column, cell in cells.items()}
-            word = row[correction] if "check" not in row or correction == "correction" else ""
-            if not (word := word or self._from_review(row, number)):
-                continue
-            word = "" if fold_case(word) == NO_ANSWER else fold_case(word)
-            yield number, row.get("item", _EVERYWHERE), fold_case(row[answer]), word
-
-    def _from_review(self, row: dict[str, str], number: int) -> str:
-        """A proposal counts once accepted. So does whatever is typed over one of our words."""
-        mark = row.get("accept", "").lower()
-        if mark not in _YES | _NO:
-            raise ClozelabError(
-                f"{self._name}, row {number}: accept is {row['accept']!r}. Put an x there to take"
-                " the proposal, and any other word under 'correction'."
-            )
-        for column in ("counted_as", "proposal"):
-            if row.get("check") and column in row and edited(row, column):
-                return row[column] or NO_ANSWER
-        added_by_hand = row.get("check") == ""
-        if mark in _YES or added_by_hand:
-            return row.get("proposal") or row.get("counted_as", "")
-        return ""
-
-    def apply(self, items: Sequence[Item], lemma: Callable[[str], str]) -> None:
-        used: set[tuple[str, str]] = set()
-        for item in items:
-            found = [(answer, self._find(item, answer)) for answer in item.answers]
-            others = [answer for answer, key in found if key is None]
-            if len(others) == len(found):
-                continue
-            lemmas = {answer.text: answer.completion for answer in others}
-            completions = {*lemmas.values(), *(self._words[key] for _, key in found if key)}
-            for answer, key in found:
-                if key is not None:
-                    used.add(key)
-                    word = self._words[key]
-                    shared = lemma(word) if word and lemma(word) in completions else word
-                    self._correct(answer, word, lemmas.get(word, shared))
-        if unused := [str(row) for key, row in self._rows.items() if key not in used and key[0]]:
+        decisions = self._decisions.values()
+        if unused := [str(each.row) for each in decisions if each.item and not self._counts[each]]:
             log.warning("%s: no answer to that item matches row %s.", self._name, listing(unused))
+        return sorted((each.item, each.answer, each.word, self._counts[each]) for each in decisions)
 
-    def _find(self, item: Item, answer: Answer) -> tuple[str, str] | None:
-        """The item's own row before one for everywhere, and the exact answer before its core."""
-        typed = fold_case(answer.response)
-        as_typed = answer.misspellings or {}
-        core = " ".join(as_typed.get(word, word) for word in answer.text.split())
-        forms = (typed, *answer.earlier, core or typed, answer.text or typed)
-        keys = ((scope, form) for scope in (item.name, _EVERYWHERE) for form in forms)
-        return next((key for key in keys if key in self._words), None)
+    def _apply_to(self, item: Item) -> list[tuple[Decision, Decision]]:
+        """Returns the pairs of decisions in which the second corrects the first one's word."""
+        found = [(answer, self._find(item, _forms(answer))) for answer in item.answers]
+        named = [(answer, decision) for answer, decision in found if decision]
+        others = [answer for answer, decision in found if not decision and answer.text]
+        followers = self._followers(item, named, others)
+        used = {decision for _, decision in (*named, *followers)}
+        if not used:
+            return []
+        lemmas = {answer.text: answer.completion for answer in others}
+        completions = {*lemmas.values(), *(decision.word for decision in used)}
+        # A word that was corrected to itself stays apart, however an answer comes by it.
+        lemmas |= {each.word: each.word for each in used if each.word == each.answer}
 
-    @staticmethod
-    def _correct(answer: Answer, word: str, completion: str) -> None:
-        """A corrected word is counted with the others who gave it, unless it was kept as typed."""
-        kept = word == without_punctuation(fold_case(answer.response))
-        answer.text, answer.rules, answer.doubt = word, ("correction",), None
-        answer.completion = word if kept else completion
+        def completion(word: str) -> str:
+            """A corrected word is counted with the others who gave it, or its lemma."""
+            shared = word and self._lemma(word) in completions
+            return lemmas.get(word, self._lemma(word) if shared else word)
+
+        for answer, decision in named:
+            self._counts[decision] += answer.count
+            word = decision.word
+            as_typed = word == without_punctuation(fold_case(answer.response))
+            answer.text, answer.rules, answer.doubt = word, ("correction",), None
+            answer.completion = word if as_typed else completion(word)
+        for answer, decision in followers:
+            if answer.completion != completion(decision.word):
+                self._counts[decision] += answer.count
+                _follow(answer, decision, completion(decision.word))
+        then = [(first, self._find(item, [first.word])) for first in used if first.word]
+        return [(first, second) for first, second in then if second and second.word != first.word]
+
+    def _find(self, item: Item, forms: Sequence[str]) -> Decision | None:
+        """The item's own row comes before one for everywhere."""
+        keys = ((scope, form) for scope in (item.name, EVERYWHERE) for form in forms)
+        return next((self._decisions[key] for key in keys if key in self._decisions), None)
+
+    def _followers(
+        self, item: Item, named: list[tuple[Answer, Decision]], others: list[Answer]
+    ) -> list[tuple[Answer, Decision]]:
+        """The answers that no row names, but that were counted as one with a word that it does."""
+        key = self._spelling_key
+        spellings = {
+            answer.completion: decision
+            for answer, decision in named
+            if "spelling" not in answer.rules
+            and not _repairs_slip(decision)
+            and key(decision.answer) == key(answer.completion)
+        }
+        found = (
+            (answer, self._find(item, [answer.completion]) or spellings.get(answer.completion))
+            for answer in others
+        )
+        return [(answer, each) for answer, each in found if each and each.word != each.answer]
+
+
+def _forms(answer: Answer) -> tuple[str, ...]:
+    """What a row may call the answer: the exact answer comes before its core."""
+    typed = fold_case(answer.response)
+    as_typed = answer.misspellings or {}
+    core = " ".join(as_typed.get(word, word) for word in answer.text.split())
+    return typed, *answer.earlier, core or typed, answer.text or typed
+
+
+def _repairs_slip(decision: Decision) -> bool:
+    return OSA.distance(decision.answer, decision.word, score_cutoff=_SLIP) <= _SLIP
+
+
+def _follow(answer: Answer, decision: Decision, completion: str) -> None:
+    """An inflection keeps its word, as it does where words are counted."""
+    if completion and _repairs_slip(decision):  # "Saw" is no slip for "sea", though "see" was.
+        reason = f"Follows your correction of '{decision.answer}', of which it is a form."
+        answer.question(0.3, answer.text, reason)
+    if answer.text == answer.completion or not completion:
+        answer.text = decision.word
+    answer.completion = completion
+    answer.note("correction")

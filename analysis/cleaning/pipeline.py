@@ -31,7 +31,7 @@ _KEYS = ["item", "prompt", "asks", "response"]
 
 class Cleaned(NamedTuple):
     table: pd.DataFrame
-    review: pd.DataFrame
+    review: pd.DataFrame  # the doubtful decisions, and then the researcher's own
 
 
 @contextmanager
@@ -62,9 +62,8 @@ def clean_responses(
     rules = language_for(language)
     _check_options(rules, unit, multiword)
     items, places = _gather(responses, rules)
-    names = {item.name for item in items}
-    decisions = None if corrections is None else Corrections(corrections, names)
-    _add_targets(items, responses)
+    own = None if corrections is None else Corrections(corrections, items, rules, unit)
+    _add_targets(items, responses, rules)
     if multiword is None:
         mark_next_word_items(items, rules.articles)
     rules.clean(items, multiword)
@@ -73,8 +72,7 @@ def clean_responses(
         _keep_inflections(answers)
     else:
         _drop_doubts_of_inflection(answers, rules)
-    if decisions:
-        decisions.apply(items, rules.vocabulary.root if unit == "lemma" else str)
+    decided = own.apply() if own else []
     for answer in answers:
         _settle_rules(answer)
     columns = {
@@ -83,7 +81,7 @@ def clean_responses(
         "rule": [";".join(answer.rules) for answer in answers],
     }
     added = {name: pd.array(cells, dtype="str").take(places) for name, cells in columns.items()}
-    return Cleaned(responses.assign(**added), review_table(items))
+    return Cleaned(responses.assign(**added), review_table(items, decided))
 
 
 def _settle_rules(answer: Answer) -> None:
@@ -149,13 +147,13 @@ def _gather(responses: pd.DataFrame, rules: Language) -> tuple[list[Item], NDArr
     return list(items.values()), np.asarray(groups.ngroup(), np.intp)
 
 
-def _add_targets(items: Sequence[Item], responses: pd.DataFrame) -> None:
+def _add_targets(items: Sequence[Item], responses: pd.DataFrame, rules: Language) -> None:
     """However rare a target is, it is no misspelling. It never attracts other answers, though."""
     words: dict[str, set[str]] = defaultdict(set)
     for column in responses.columns.intersection(["target", "expression"]):
         pairs = pd.DataFrame({key: _text(responses, key) for key in ("item", column)})
         for name, target in pairs.drop_duplicates().itertuples(index=False):
-            words[name].update(WORD.findall(" ".join(plain_words(target))))
+            words[name].update(WORD.findall(" ".join(plain_words(rules.recase(target)))))
     for item in items:
         item.targets = words[item.name]
 
@@ -183,7 +181,7 @@ def clean_targets(
     found = []
     columns = (_text(targets, column).tolist() for column in ("item", "prompt", "asks", "target"))
     for name, prompt, asks, target in zip(*columns, strict=True):
-        answer = Answer(target, 1, " ".join(plain_words(target)))
+        answer = Answer(target, 1, " ".join(plain_words(rules.recase(target))))
         item = Item(name, prompt, asks, Context.of(prompt), [answer])
         if " " in answer.text and (name, key(answer.text)) not in counted:
             rules.trim([answer], item, rules.default_multiword(item))

@@ -1,28 +1,51 @@
 """The doubtful decisions, as a table that the researcher edits and passes back as corrections."""
 
-import logging
-import zlib
-from collections.abc import Sequence
-from itertools import chain, count, filterfalse
-from pathlib import Path
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
-from ...core.errors import ClozelabError
-from ...core.files import StrPath
-from ...core.tables import read_table, write_table
+from ..editable import checksum
 from .answers import Item
 from .tidy import fold_case
-
-log = logging.getLogger(__name__)
 
 COLUMNS = ["item", "prompt", "answer", "count", "counted_as", "proposal", "accept", "correction"]
 COLUMNS += ["reason", "check"]
 NO_ANSWER = "(blank)"
+EVERYWHERE = ""
 _LEAST_DOUBT = 0.02
+_WORDS = ["answer", "counted_as", "proposal", "correction"]
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# What a spreadsheet takes for a number, date or time, and saves otherwise: 3.50, 1/2, 5 pm, may 4.
+_CONVERTED = re.compile(
+    rf"(?!'*(?:0|[1-9]\d{{0,10}})$)(?=.{{1,30}}$)(?=.*\d)'*(?:[-+\d.,:/%$£€() e]|[ap]m?|{_MONTH})+"
+)
 
 
-def review_table(items: Sequence[Item]) -> pd.DataFrame:
+def review_table(
+    items: Sequence[Item], decided: Sequence[tuple[str, str, str, int]]
+) -> pd.DataFrame:
+    """The open rows, and then what is `decided`: item, answer, word and how many answers it set.
+
+    A decision is an accepted proposal, so it can be changed in all the ways that one is made.
+    """
+    prompts = {item.name: item.prompt for item in items} | {EVERYWHERE: "(every item)"}
+    rows = _open_rows(items)
+    for item, answer, word, count in decided:
+        state = "" if count else ", which matches no answer yet"
+        reason = f"Your earlier decision{state}. To withdraw it, delete the x."
+        shown = word or NO_ANSWER
+        cells = [item, prompts.get(item, ""), answer, count, shown, shown, "x", "", reason]
+        rows.append(dict(zip(COLUMNS, cells, strict=False)))
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    return with_checks(table.astype(dict.fromkeys(COLUMNS, "str") | {"count": int}))
+
+
+def undecided(review: pd.DataFrame) -> pd.DataFrame:
+    return review[review["accept"] == ""]
+
+
+def _open_rows(items: Sequence[Item]) -> list[dict]:
     """Ordered by the share of an item's answers that is expected to be counted wrongly."""
     rows: dict[tuple[str, str, str], dict] = {}
     for item in items:
@@ -43,24 +66,22 @@ def review_table(items: Sequence[Item]) -> pd.DataFrame:
             row["count"] += answer.count
             row["weight"] += doubt.chance * answer.count / item.size
     ranked = sorted(rows, key=lambda key: (-round(rows[key]["weight"], 9), key))
-    table = pd.DataFrame(
-        [
-            dict(zip(COLUMNS, key, strict=False), accept="", correction="", **rows[key])
-            for key in ranked
-        ],
-        columns=COLUMNS,
-    )
-    return with_checks(table.astype(dict.fromkeys(COLUMNS, "str") | {"count": int}))
+    return [
+        dict(zip(COLUMNS, key, strict=False), accept="", correction="", **rows[key])
+        for key in ranked
+    ]
 
 
 def seal(text: str) -> str:
-    """A checksum, by which an edit is noticed later. A spreadsheet may change the case: TRUE."""
-    return f"{zlib.crc32(fold_case(text).encode()) % 16**5:05x}"
+    """A spreadsheet may change the case (TRUE), which is no edit."""
+    return checksum(fold_case(text))
 
 
 def with_checks(review: pd.DataFrame) -> pd.DataFrame:
     """Seal `counted_as`, `proposal`, and the rest of the row with its place in the table."""
-    rows = review[["counted_as", "proposal", "item", "prompt", "answer", "count", "reason"]]
+    rows = review[
+        ["counted_as", "proposal", "item", "prompt", "answer", "count", "reason", "accept"]
+    ]
     checks = [
         f"x{seal(counted_as)}.{seal(proposal)}.{seal(' '.join([*rest, f'{place}/{len(rows)}']))}"
         for place, (counted_as, proposal, *rest) in enumerate(
@@ -70,37 +91,25 @@ def with_checks(review: pd.DataFrame) -> pd.DataFrame:
     return review.assign(check=pd.array(checks, dtype="str"))
 
 
-def edited(row: dict[str, str], column: str) -> bool:
+def edited(row: Mapping[str, str], column: str) -> bool:
     """Whether `counted_as` or `proposal` differs from what we wrote. Rows added by hand do."""
     seals = row["check"].removeprefix("x").split(".")
-    return len(seals) != 3 or seals[column == "proposal"] != seal(row[column])
+    # pandas reads these words as missing, and writes them back as empty cells.
+    written = [row[column]] if row[column] else ["null", "nan"]
+    return len(seals) != 3 or seals[column == "proposal"] not in map(seal, written)
 
 
-def write_review(review: pd.DataFrame, path: StrPath) -> Path:
-    """Write the table to `path` or, if that file holds edits, beside it. Returns the path used."""
-    path = Path(path)
-    beside = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    target = next(filterfalse(holds_edits, chain([path], beside)))
-    if target != path:
-        log.warning(
-            "%s holds your edits and is untouched. The new list is %s: copy what you decide there"
-            " into your corrections file.",
-            *(path, target.name),
-        )
-    write_table(with_checks(review), target, for_excel=True)
-    return target
+def guard_numbers(review: pd.DataFrame) -> pd.DataFrame:
+    """An apostrophe keeps 1/2 from coming back as a date, which would pass for an edit."""
+    return _with_words(review, lambda text: f"'{text}" if _CONVERTED.fullmatch(text) else text)
 
 
-def holds_edits(path: Path) -> bool:
-    """True of any file that is not provably as `write_review` left it."""
-    if not path.exists():
-        return False
-    try:
-        table = read_table(path, required=COLUMNS, what="review")
-    except (ClozelabError, OSError):
-        return True
-    return (
-        list(table.columns) != COLUMNS
-        or any(table["accept"] + table["correction"])
-        or table["check"].tolist() != with_checks(table)["check"].tolist()
+def unguard_numbers(review: pd.DataFrame) -> pd.DataFrame:
+    return _with_words(
+        review, lambda text: text.removeprefix("'") if _CONVERTED.fullmatch(text) else text
     )
+
+
+def _with_words(review: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    columns = review.columns.intersection(_WORDS)
+    return review.assign(**{name: review[name].map(change).astype("str") for name in columns})

@@ -124,3 +124,130 @@ def test_exclusions_are_read_as_people_write_them(answers, tmp_path, text):
 def test_exclusions_that_cannot_be_meant_are_refused(answers, ids, message):
     with pytest.raises(ClozelabError, match=message):
         clozelab.clean(answers, exclude=pd.DataFrame({"participant": ids}))
+
+
+def remaining(answers, **options):
+    return set(clozelab.clean(answers, **options)["participant"])
+
+
+@pytest.mark.parametrize(
+    "text", ["participant,reason\nbob,bot\n", "Worker ID\nbob\n", "bob\ncy\n", "bob,bot\n"]
+)
+def test_no_output_replaces_exclusions_that_the_run_does_not_read(answers, tmp_path, text):
+    path = tmp_path / "mine.csv"
+    path.write_text(text)
+    with pytest.raises(ClozelabError, match="looks like a table of your exclusions"):
+        clozelab.clean(answers, path)
+    clozelab.clean(answers, flags=path)
+    assert path.read_text() == text
+
+
+def add_idler(answers, name):
+    idler = pd.DataFrame({"participant": name, "item": ["1", "2", "3"], "response": "idk"})
+    write_table(pd.concat([read_table(answers), idler]), answers)
+
+
+@pytest.mark.parametrize("ending", [".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.iloc[1:],
+        lambda table: table.iloc[:0],
+        lambda table: table.assign(reason="a bot"),
+        lambda table: table[["participant"]],
+        lambda table: table.drop(columns="check").iloc[:1],
+    ],
+)
+def test_an_edited_flags_table_is_never_written_over(answers, tmp_path, change, ending):
+    path = tmp_path / f"flags{ending}"
+    add_idler(answers, "di")
+    clozelab.clean(answers, flags=path)
+    write_table(change(read_table(path)), path)
+    edited = path.read_bytes()
+    clozelab.clean(answers, flags=path)
+    assert path.read_bytes() == edited
+    assert read_table(path.with_stem("flags-2"))["participant"].tolist() == ["bob", "di"]
+
+
+def test_an_unedited_flags_table_is_replaced(answers, tmp_path):
+    path = tmp_path / "flags.csv"
+    clozelab.clean(answers, flags=path, exclude=pd.DataFrame({"participant": ["bob"]}))
+    assert read_table(path).empty
+    clozelab.clean(answers, flags=path)
+    write_table(read_table(path).drop(columns="check"), path)
+    clozelab.clean(answers, flags=path)
+    add_idler(answers, "di")
+    clozelab.clean(answers, flags=path)
+    assert read_table(path)["participant"].tolist() == ["bob", "di"]
+    assert list(tmp_path.glob("flags*")) == [path]
+
+
+def test_the_newest_flags_table_excludes_everyone_so_far(answers, tmp_path):
+    first, second = tmp_path / "flags.csv", tmp_path / "flags-2.csv"
+    clozelab.clean(answers, flags=first)
+    add_idler(answers, "di")
+    for _ in range(2):
+        assert remaining(answers, flags=first, exclude=first) == {"ann", "cy", "di"}
+    assert sorted(tmp_path.glob("flags*")) == [second, first]
+    assert read_table(second)["code"].tolist() == ["non_answers", "excluded"]
+    assert remaining(answers, exclude=second) == {"ann", "cy"}
+
+
+def test_an_id_is_found_after_a_spreadsheet_took_its_zeros():
+    table = pd.DataFrame({"participant": ["007", "070"], "item": "1", "response": "dog"})
+    assert remaining(table, exclude=pd.DataFrame({"participant": [7]})) == {"070"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("participant,exclude\nbob,yes\ncy,no\n", "row 3: exclude is 'no'"),
+        ("id,Exclude\nbob,x\ncy,\n", "row 3: exclude is ''"),
+        ("participant,keep\nbob,\ncy,x\n", "row 3: keep is 'x'"),
+        ("participant_number,code\n2,copy\n", "numbers, which are no ids"),
+    ],
+)
+def test_a_table_that_is_no_plain_list_of_whom_to_exclude_is_refused(
+    answers, tmp_path, text, message
+):
+    (tmp_path / "out.csv").write_text(text)
+    with pytest.raises(ClozelabError, match=message):
+        clozelab.clean(answers, exclude=tmp_path / "out.csv")
+
+
+def test_the_key_never_replaces_the_exclusions(answers, tmp_path):
+    key = tmp_path / "out-key.csv"
+    key.write_text("number,participant,flags\n2,bob,\n")
+    with pytest.raises(ClozelabError, match="also an input"):
+        clozelab.analyze(answers, tmp_path / "out", exclude=key)
+
+
+def flags_among_honest(**sheets):
+    honest = {f"p{n}": ["dog", "cup", "sun", "tree", "road"] for n in range(3)}
+    rows = [
+        (who, item, answer)
+        for who, sheet in (honest | sheets).items()
+        for item, answer in enumerate(sheet)
+    ]
+    table = clozelab.clean(pd.DataFrame(rows, columns=["participant", "item", "response"]))
+    return flag_participants(table, "en")[["participant", "code"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("sheet", "codes"),
+    [
+        (["sdfsdf", "jkjkjk", "fghfgh", "dfgdfg", "hjkhjk"], ["non_answers"]),
+        (["oiwue", "weoiru", "aoeifj", "uewhro", "eiruo"], ["gibberish"]),
+        (["oiwue", "weoiru", "aoeifj", "", "road"], ["gibberish"]),
+        (["oiwue", "weoiru", "sun", "tree", "road"], []),
+        (["ocelot", "goblet", "nebula", "sequoia", "turnpike"], []),
+        (["dogg", "cupp", "sunn", "trre", "raod"], []),
+    ],
+)
+def test_mashing_is_flagged_and_rare_words_and_typos_are_not(sheet, codes):
+    assert flags_among_honest(odd=sheet) == [["odd", code] for code in codes]
+
+
+def test_made_up_words_are_no_flag_where_most_people_give_them():
+    words = ["blorvane", "skrimtol", "quaffendor", "zintrobe", "plemwick"]
+    assert flags_among_honest(**{f"q{n}": words[n:] + words[:n] for n in range(4)}) == []

@@ -1,0 +1,43 @@
+"""Telling by its content whether a file holds a researcher's decisions, so that it is spared."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from ..core.errors import ClozelabError
+from ..core.tables import read_table
+from ..core.tabular.headers import name_key
+from .cleaning import holds_edits
+from .cleaning.decisions import ANSWER_COLUMNS, CORRECTION_COLUMNS
+from .exclusions import ID_HEADERS
+
+_CLEANED = {"response", "word", "completion", "rule"}
+_KNOWN = [*ANSWER_COLUMNS, *CORRECTION_COLUMNS, "item", "participant", "reason"]
+
+
+def kind_of_work(path: Path, ids: Collection[str]) -> str | None:
+    """Whether it holds "corrections" or "exclusions". A bare list is known by the `ids` in it."""
+    if not path.exists() or _starts_as_cleaned(path):
+        return None
+    try:
+        table = read_table(path, optional=_KNOWN)
+    except (ClozelabError, OSError):
+        # A review file that a slip of the hand has made unreadable still holds the work.
+        return "corrections" if re.fullmatch(r"review(-\d+)?", path.stem) else None
+    names = {name_key(str(column)) for column in table.columns}
+    if names >= _CLEANED and "correction" not in names:
+        return None
+    if not names.isdisjoint(ANSWER_COLUMNS):
+        decides = not names.isdisjoint([*CORRECTION_COLUMNS, "accept"])
+        return "corrections" if decides and holds_edits(path) else None
+    first_cells = [*table.columns[:1], *table.iloc[:1, :1].to_numpy().ravel()]
+    lists_people = names & ID_HEADERS or any(str(cell).strip() in ids for cell in first_cells)
+    return "exclusions" if lists_people and "item" not in names else None
+
+
+def _starts_as_cleaned(path: Path) -> bool:
+    """The last run's output is large, and its header tells enough."""
+    with path.open("rb") as file:
+        header = file.readline(2**16).decode(errors="replace")
+    names = set(re.split(r"[,\t]", header.strip()))
+    return names >= _CLEANED and "correction" not in names
