@@ -109,7 +109,7 @@ class Lexicon:
 
     def is_sense_bound(self, word: str) -> bool:
         """Whether its other spellings share only some of its senses: "check" and "cheque"."""
-        return self._table["sense_bound"][self._rows[word]].as_py() if word in self else False
+        return bool(self._cell("sense_bound", word))
 
     @cached_property
     def suggestions(self) -> dict[str, float]:

@@ -43,7 +43,8 @@ def all_readings(
     _add_new_verbs(weights, senses, sizes)
     for word in words:
         only_itself = weights[word].keys() <= {(word, "singular")}
-        if only_itself and (singular := singular_of(word, wordnet, sizes, names)):
+        singular = only_itself and singular_of(word, wordnet, sizes, names)
+        if singular and all(form != "plural" for _, form in weights.get(singular, ())):  # mens
             weights[word][singular, "plural"] = 1
     for word, options in weights.items():
         _drop_rival_verbs(word, options)
@@ -97,6 +98,10 @@ def _wordnet_weights(
 def _far_fetched(word: str, lemma: str, sizes: dict[str, int], names: set[str]) -> bool:
     """Not "alas" of "ala", "imagines" of "imago" or "DUI" of "duo"."""
     if sizes[lemma] > 60 and sizes[word] < sizes[lemma] and lead(word, lemma) > 0:
+        return True
+    if (len(lemma) < 3 and sizes[lemma] > 40) or (
+        word not in _with_s(lemma) and lead(word, lemma) > 0.9
+    ):
         return True
     unusual = len(lemma) < 4 or not word.endswith("s") or lead(word, lemma) > 0
     return word in names and sizes[word] > 60 and unusual
@@ -183,7 +188,8 @@ def _inflect(
     elif pos == "verb":
         yield from ((word, "third") for word in _with_s(lemma))
         yield from ((stem + "ed", "past") for stem in stems)
-        yield from ((stem + "ing", "ing") for stem in stems)
+        if not lemma.endswith("y") and lemma != "be":  # "Skiing" is of no "sky".
+            yield from ((stem + "ing", "ing") for stem in stems)
         if lemma.endswith("e") and lemma + "ed" in words:  # sauteed
             yield lemma + "ed", "past"
         if lemma.endswith(("e", "y")):
@@ -194,7 +200,12 @@ def _inflect(
             yield word, next(regular, "irregular")
     elif pos == "adjective":
         for stem in stems:
-            if stem + "er" in words and stem + "est" in words:
+            # Hardly anybody says "gamest", so a gamer is not more game.
+            if (
+                stem + "est" in words
+                and stem + "er" in words
+                and lead(stem + "er", stem + "est") < 2
+            ):
                 yield from ((stem + ending, "compared") for ending in ("er", "est"))
 
 

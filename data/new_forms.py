@@ -47,7 +47,7 @@ def _is_singular(
         return True
     # The plurals of older nouns are in the dictionaries, so "womens" is none.
     recent = size < UNLISTED and (word in sizes or (size > 35 and not known))
-    return recent and zipf_frequency(singular, "en") >= 2.3
+    return recent and zipf_frequency(singular, "en") >= 2.3 and lead(word, singular) < 0.4
 
 
 def verb_forms(verb: str, stem: str, sizes: dict[str, int]) -> Iterator[tuple[str, str]]:

@@ -79,7 +79,7 @@ def test_three_answers_never_take_a_spelling_that_none_has(data, language):
         " bikers/biker bases/base axes/axe"
         " syringes/syringe crises/crisis dues/dues aids/aids craps/craps riches/riches"
         " shears/shears humanities/humanities leggings/leggings boxers/boxers draughts/draughts"
-        " alas/alas analytics/analytics"
+        " alas/alas gamer/gamer sis/sis analytics/analytics"
     ),
 )
 def test_a_noun_finds_the_singular_that_a_reader_expects(typed, lemma):
@@ -98,11 +98,16 @@ def test_a_plural_with_a_sense_of_its_own_joins_a_singular_only_if_it_can_be_of_
     ("typed", "lemma"),
     pairs(
         "singed/singe singing/sing routed/route tinged/tinge halves/halve texted/text"
-        " sauteed/saute aids/aid scared/scare dressed/dress"
+        " sauteed/saute skiing/ski aids/aid scared/scare dressed/dress"
     ),
 )
 def test_a_verb_finds_the_right_homograph(typed, lemma):
     assert alone(typed, "Then she ___ it.") == lemma
+
+
+def test_a_gap_between_a_determiner_and_a_preposition_calls_for_a_noun():
+    assert alone("lighter", "He took a ___ from his pocket.") == "lighter"
+    assert alone("lighter", "He took a ___ bag.") == "light"
 
 
 @pytest.mark.parametrize("prompt", ["He got ___.", "He looked ___.", "He was not really ___."])

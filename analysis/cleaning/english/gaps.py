@@ -34,6 +34,7 @@ FITS["base"] = FITS["verb"]
 _AS_THEY_ARE = {"base": {"base"}, "adjective": {"adjective"}}
 
 _BEFORE_NOUN = (closed.ARTICLES | closed.POSSESSIVES | {"of", "with", "from", "into"}) - {"her"}
+_AFTER_NOUN = closed.FUNCTION_WORDS - {"and", "or", "but"}
 _BEFORE_ADJECTIVE = {"very", "quite", "extremely", "rather", "too"}
 _LINKING = {"felt", "feel", "feels", "feeling", "seemed", "seems", "became", "so"}
 # After these a participle describes the subject: "got bored", "looked tired".
@@ -52,7 +53,7 @@ def gap_kind(item: Item) -> str:
         return "open"
     previous, after = item.context.previous, item.context.after
     if previous in _BEFORE_NOUN:
-        return "modified" if after or item.asks else "noun"
+        return "modified" if item.asks or (after and after[0] not in _AFTER_NOUN) else "noun"
     if previous in closed.MODALS and not _BEFORE_NOUN & set(item.context.before[-2:]):
         return "base"
     if previous in closed.SUBJECTS:
