@@ -91,7 +91,8 @@ def english_table(wordnet: Any, scowl: Scowl, spoken: dict[str, str]) -> pd.Data
     suggested = (
         ((size <= 50) & (zipf >= 1.3))
         | ((size < UNLISTED) & (zipf >= 2))
-        | (name & (zipf >= 2.8))
+        | ((size <= 70) & (zipf >= 1.5))
+        | (name & (zipf >= 2.4))
         | (zipf >= 3.6)
     )
     return table.assign(
