@@ -284,3 +284,11 @@ def test_the_stop_weighs_how_many_gave_each_answer():
 )
 def test_foods_names_and_places_are_not_stopped(prompt, answers):
     assert not stops(answers.split(), prompt)
+
+
+def test_a_slip_is_taken_for_no_accent_compound_or_plural():
+    assert set(lemmas({"Städte": 10, "Städe": 1})) == {"stadt"}
+    assert alone("Linnie", language="de") == "linie"
+    assert (
+        cleaned({"thèmes": 10, "thèmees": 1}, column="word", language="fr")["thèmees"] == "thèmes"
+    )

@@ -3,7 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
 
 from ..answers import Answer, Item
 from ..evidence import LONGEST_ANSWER, WORD, count_words
@@ -12,6 +15,7 @@ from .vocabulary import COMMON, Foreign
 
 _RAREST_LEMMA = 0.1  # of a form's frequency; below it most uses are the accented word's
 _SHADOW = 6  # times as frequent as a listed word, for that to be the accented one mistyped
+_FAVOURITES = 100
 _FAR_MORE = 3  # times as many answers
 
 
@@ -30,7 +34,7 @@ class Accents:
 
     def restore(self, items: Sequence[Item]) -> None:
         for item in items:
-            tally = Counter(count_words(item))
+            tally = Counter(dict(Counter(count_words(item)).most_common()))  # the commonest first
             accented = defaultdict(list)
             for word in tally:
                 for typing in () if word.isascii() else self._typings(word):
@@ -61,6 +65,8 @@ class Accents:
         rival = max(sorted(rivals), key=lambda other: (tally[other], frequency(other)))
         if self._is_word(word):
             return self._judge_word(word, rival, tally)
+        if not (tally[rival] or frequency(word)) and _beside_favourite(word, tally):
+            return None  # the speller decides: "städe" among "städte"
         others = [each for each in listed if each != rival and not tally[rival]]
         if others and frequency(others[0]) * _SHADOW > frequency(rival):
             return Verdict(rival, others[0], 0.3)  # "revele" is "révèle" or "révélé"
@@ -118,7 +124,7 @@ class Accents:
         least = frequency(word) * (_SHADOW if self._dictionary.knows(word) else 1)
         return [
             other
-            for other in (*self._accented.get(bare(word), ()), bare(word))
+            for other in (*self._accented.get(bare(word), ()), word.replace("ı", "i"))
             if frequency(other) > least
             and key(other) != key(word)
             and (self._dictionary.knows(other) or frequency(other) >= COMMON)
@@ -131,6 +137,11 @@ class Accents:
             for typing in () if word.isascii() else self._letters.typings(word):
                 found[typing].append(word)
         return found
+
+
+def _beside_favourite(word: str, tally: Counter[str]) -> bool:
+    commoner = (other for other in islice(tally, _FAVOURITES) if tally[other] > tally[word])
+    return any(OSA.distance(word, other, score_cutoff=1) == 1 for other in commoner)
 
 
 def _apply(answer: Answer, verdicts: dict[str, Verdict]) -> None:

@@ -43,7 +43,11 @@ class Dictionary:
 
     def _spellings(self, word: str) -> list[str]:
         """Those that are listed, of the word and its correct variants: "fußball", "île"."""
-        variants = (word, *self.letters.with_optional_marks(word), self.letters.key(word))
+        variants = (
+            word,
+            *self.letters.with_optional_marks(word),
+            self.letters.key(word) if self.frequency(word) else word,
+        )
         return [variant for variant in dict.fromkeys(variants) if self.knows(variant)]
 
     def lemma(self, form: str, rarest: float = _RAREST_LEMMA) -> str | None:

@@ -159,7 +159,7 @@ class WithDictionary(Other):
         """Shorten a held key's run, if that makes a word of none: "huuuund"."""
         words = self._dictionary
         shorter = [_HELD.sub(run, word) for run in (r"\1", r"\1\1")]
-        listed = [each for each in shorter if words.knows(each) and len(each) > 1]
+        listed = [each for each in shorter if words.frequency(each) >= COMMON and len(each) > 1]
         in_use = words.knows(word) or words.frequency(word) >= COMMON  # "viii"
         return word if in_use else max(listed, key=words.frequency, default=word)
 

@@ -154,7 +154,7 @@ class Reader:
         return Readings(lemma, None, lemma, verb)
 
     def _is_s_plural(self, word: str, lemma: str) -> bool:
-        return self._grammar.plural_in_s and word in (f"{lemma}s", f"{lemma}es")
+        return self._grammar.plural_in_s and word in (f"{lemma}s", f"{lemma.removesuffix('e')}es")
 
     def _is_verb(self, word: str, lemma: str | None) -> bool:
         """The lemma of "livres" ends like an infinitive, but a verb seldom just adds a plural."""
@@ -235,7 +235,9 @@ class Reader:
 
     def _is_part(self, part: str) -> bool:
         """Short or very frequent words turn up in misspellings by chance: "Goldfsich"."""
-        least = 0 if len(part) >= _SHORTEST_PART else _SHORT_PART
-        return least < self._dictionary.frequency(part) < _FUNCTION_WORD and self._dictionary.knows(
-            part
-        )
+        dictionary, frequency = self._dictionary, self._dictionary.frequency(part)
+        if len(part) < _SHORTEST_PART:  # only a noun that is often inflected: Tür, Eis
+            use = dictionary.inflected_use(part.capitalize())
+            return frequency > _SHORT_PART and use > _SELDOM and dictionary.lemma(part) is None
+        least = _SELDOM if len(part) == _SHORTEST_PART else 0
+        return least < frequency < _FUNCTION_WORD and dictionary.knows(part)

@@ -35,7 +35,7 @@ class Foreign(Uncovered):
         if frequency >= COMMON or not word.isalpha() or self.dictionary.spellings(word):
             return Status(Standing.COMMON, log10(max(frequency, 1e-8)))
         # Loans and learned words are often missing from the dictionary: "dengue", "lactase".
-        international = frequency > 0 and english().status(word).standing >= Standing.OBSCURE
+        international = frequency > 0 and english().status(word).standing >= Standing.RARE
         if international or self.reader.head(word):
             return Status(Standing.OBSCURE, -9)
         seen = log10(frequency) - 1.5 if frequency else -99
