@@ -28,7 +28,8 @@ def kind_of_work(path: Path, ids: Collection[str]) -> str | None:
     if names >= _CLEANED and "correction" not in names:
         return None
     if not names.isdisjoint(ANSWER_COLUMNS):
-        decides = not names.isdisjoint([*CORRECTION_COLUMNS, "accept"])
+        # With only `completion` or `word` it may as well be any cleaner's last output.
+        decides = not names.isdisjoint({*CORRECTION_COLUMNS, "accept"} - _CLEANED)
         return "corrections" if decides and holds_edits(path) else None
     first_cells = [*table.columns[:1], *table.iloc[:1, :1].to_numpy().ravel()]
     lists_people = names & ID_HEADERS or any(str(cell).strip() in ids for cell in first_cells)

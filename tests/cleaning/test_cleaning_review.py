@@ -399,6 +399,13 @@ def test_no_output_replaces_corrections_that_the_run_does_not_read(answers, name
     assert path.read_bytes() == before
 
 
+def test_another_cleaners_output_is_not_taken_for_corrections(answers):
+    path = answers.with_name("cleaned.csv")
+    path.write_text("item,response,completion\npets,rat,cat\n")
+    clozelab.clean(answers, path)
+    assert len(read_table(path)) == 126
+
+
 @pytest.mark.parametrize("name", ["cleaned.csv", "cleaned.xlsx", "cleaned.parquet"])
 def test_an_empty_file_and_an_earlier_output_are_replaced(answers, name):
     answers.with_name(name).touch()
