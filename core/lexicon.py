@@ -5,7 +5,6 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
 import pyarrow.parquet as pq
 
 from .files import StrPath
@@ -155,15 +154,6 @@ def _parse_cell(cell: str) -> list[tuple[int, str, str, float]]:
 @cache
 def english() -> Lexicon:
     return Lexicon()
-
-
-@cache
-def meanings() -> tuple[dict[str, int], np.ndarray]:
-    """Each lemma's row in a matrix of vectors. Related words' vectors point alike."""
-    table = pq.ParquetFile(DATA / "meanings.parquet").read()
-    vectors = np.frombuffer(b"".join(table["vector"].to_pylist()), np.int8).reshape(len(table), -1)
-    rows = dict(zip(table["word"].to_pylist(), range(len(table)), strict=True))
-    return rows, vectors
 
 
 @cache

@@ -1,9 +1,9 @@
 """Which words are doubted, and what each may be a slip for."""
 
+from rapidfuzz.distance import OSA
+
 from .evidence import ItemEvidence
 from .vocabulary import Standing, within
-
-_LITTLE_KNOWN = -6.9  # a listed name or old spelling under this chance may be such a misspelling
 
 Near = dict[str, int]  # candidates, with their distance in edits
 
@@ -29,20 +29,12 @@ def needs_dictionary(word: str, near: Near, evidence: ItemEvidence) -> bool:
     """Most slips are one edit from an answer that several gave, which no suggestion would beat."""
     standing = evidence.study.standing
     return (
-        _doubted(word, evidence)
+        standing[word] == Standing.UNKNOWN
         and len(word) > 2
         and not any(
             edits == 1 and standing.get(other) == Standing.COMMON and evidence.given(other) > 2
             for other, edits in near.items()
         )
-    )
-
-
-def _doubted(word: str, evidence: ItemEvidence) -> bool:
-    """Unknown, or listed only as some surname or old spelling: "ballance", "cannister"."""
-    standing, chance, _ = evidence.vocabulary.status(word)
-    return standing == Standing.UNKNOWN or (
-        standing < Standing.RARE and len(word) > 4 and chance < _LITTLE_KNOWN
     )
 
 
@@ -60,21 +52,15 @@ def may_mean(word: str, other: str, evidence: ItemEvidence) -> bool:
     return commoner and study.root[word] != study.root.get(other)
 
 
-def common_homophones(word: str, near: Near, evidence: ItemEvidence) -> Near:
-    """All that a listed word is taken for without support from the item's answers."""
+def suggested(word: str, suggestions: Near, evidence: ItemEvidence) -> Near:
+    """What the word may mean though nobody else gave that. A possessive stays one: "Patak's"."""
     vocabulary = evidence.vocabulary
-    return {
-        other: edits
-        for other, edits in near.items()
-        if edits == 1
-        and long_enough_to_tell(word, other)
-        and vocabulary.status(other).standing >= Standing.RARE
-        and vocabulary.sound_gap(word, other) == 0
-        and vocabulary.root(other) != vocabulary.root(word)
+    others = {*suggestions, vocabulary.misspells(word)} - {""}
+    # The largest dictionaries have some misspellings: "fuschia".
+    others = {
+        other
+        if vocabulary.status(other).standing >= Standing.RARE
+        else vocabulary.misspells(other) or other
+        for other in others
     }
-
-
-def long_enough_to_tell(typed: str, meant: str) -> bool:
-    """Short words resemble others by chance, most of all in a letter: "trish" is no "trash"."""
-    replaced = len(typed) == len(meant) and sorted(typed) != sorted(meant)
-    return len(typed) > (5 if replaced else 4)
+    return {o: OSA.distance(word, o) for o in others if o[-1] == "s" or not word.endswith("'s")}

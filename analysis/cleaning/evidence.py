@@ -10,25 +10,23 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from math import log10
 
-import numpy as np
-
 from .answers import Item
+from .topic import Topic
 from .vocabulary import Standing, Vocabulary
 
 WORD = re.compile(r"[^ -]+")
 LONGEST_ANSWER = 200  # characters; longer text is left as typed
 _LONGEST_WORD = 30
 _FAVOURITES = 100  # of an item's words are compared with each other word, which keeps work linear
-_NEW_ANSWERS = 40  # the item's own answers outweigh the study's once it has this many
-_NEW_WORDS = 20_000  # likewise for the study's words and the language's
+_NEW_ANSWERS = 80  # the item's own answers outweigh the study's once it has this many
+_NEW_WORDS = 30_000  # likewise for the study's words and the language's
 _DISCOUNT = 0.6  # from each count: what one person said, a second seldom says
-_INFLECTED = 0.1  # what an answer says for the other forms of its word
-# A listed word is likelier than its frequency says, and far more so among answers of its kind.
-_BENEFIT, _BENEFIT_IN_PLACE = 10, 300
-_IN_PLACE = 0.1  # the relatedness at which it is among those
-# Relatedness rises with the cosine to the nearest other answer, from what any word would reach.
-_PER_COSINE, _ANY_COSINE, _PER_TENFOLD = 2.0, 0.25, 0.15
-_LEAST_RELATED, MOST_RELATED = -0.7, 1.3
+_INFLECTED = 0.05  # what an answer says for the other forms of its word
+_IN_COMPOUND = 2.0  # what a word gains by making a compound with its neighbour: "electric saw"
+# The word as typed gets the benefit of the doubt, since a wrong correction is worse than none.
+_LISTED, _UNLISTED = 1.8, -0.4  # added to its frequency's log10
+_MOST_IN_PLACE = 2.0
+_REPEATED = 2  # its chance grows with this power of its count, as few repeat another's slip
 
 
 def count_words(item: Item) -> dict[str, int]:
@@ -45,8 +43,8 @@ def count_words(item: Item) -> dict[str, int]:
 
 
 def _spelled(word: str) -> bool:
-    """One stray figure is a slip ("basket7"); "b52" and "r&b" are no spellings."""
-    signs = sum(letter.isdigit() or letter == "&" for letter in word)
+    """One stray figure is a slip ("basket7"); "b52", "r&b" and "c++" are no spellings."""
+    signs = sum(letter.isdigit() or letter in "&+#" for letter in word)
     return signs <= (len(word) > 4) and len(word.strip("'")) > 1
 
 
@@ -74,15 +72,19 @@ class ItemEvidence:
         self.gap, self.tally, self.study = gap, tally, study
         self.vocabulary, self._prompt = study.vocabulary, item.context
         self.size = sum(tally.values()) + _NEW_ANSWERS
+        self._new = _NEW_ANSWERS + _DISCOUNT * len(tally)
         self.favourites = sorted(tally, key=tally.__getitem__, reverse=True)[:_FAVOURITES]
         self.roots: dict[str, int] = defaultdict(int)
         for word, count in tally.items():
             self.roots[study.root[word]] += count
         # Whole phrases are candidates too, for "petpeave".
         self.phrases: Counter[str] = Counter()
+        self._neighbours: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for answer in item.answers:
             if not answer.text.isalpha() and len(answer.text) <= _LONGEST_WORD:
                 words = WORD.findall(answer.text)
+                for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+                    self._neighbours[word].append((before, after))
                 if len(words) > 1 and all(
                     study.standing.get(word, len(word) == 1) for word in words
                 ):
@@ -94,7 +96,7 @@ class ItemEvidence:
     @property
     def new_answer(self) -> float:
         """The chance of something that nobody else gave."""
-        return log10(_NEW_ANSWERS / self.size)
+        return log10(self._new / self.size)
 
     def chance_meant(self, word: str) -> float:
         """That someone who typed something else meant this word."""
@@ -106,45 +108,42 @@ class ItemEvidence:
         related = self.roots.get(self.vocabulary.root(word), 0) - self.tally.get(word, 0)
         elsewhere = self.study.chance(word, self.study.items_with[word])
         fit = 10 ** -self.vocabulary.misfit(word, self.gap)
-        return log10((given + fit * (_INFLECTED * related + _NEW_ANSWERS * elsewhere)) / self.size)
+        return log10((given + fit * (_INFLECTED * related + self._new * elsewhere)) / self.size)
 
     def chance_as_typed(self, word: str) -> float:
         """That those who typed this word meant it. Their own answers are hardly evidence."""
-        study = self.study
+        study, vocabulary = self.study, self.vocabulary
+        usage = vocabulary.usage(word)
+        meant, misspelt = (usage.meant, usage.misspelt) if usage else ("", 0.0)
         elsewhere = study.chance(word, study.items_with[word] - 1)
-        if study.standing[word] == Standing.UNKNOWN:
-            elsewhere += 10 ** self.vocabulary.chance_coined(word)
+        if study.standing[word] != Standing.UNKNOWN:
+            elsewhere *= 10 ** (_LISTED + self._in_place(word, meant))
         else:
-            elsewhere *= _BENEFIT_IN_PLACE if self.in_place(word) else _BENEFIT
+            elsewhere += 10 ** vocabulary.chance_coined(word)
+            if usage:
+                elsewhere += 10 ** (usage.chance + _UNLISTED + self._in_place(word, meant))
         related = self.roots[study.root[word]] - self.tally[word]
-        chance = self.tally[word] * (_INFLECTED * related + _NEW_ANSWERS * elsewhere) / self.size
-        return log10(chance) - self.vocabulary.misfit(word, self.gap)
+        chance = (_INFLECTED * related + self._new * elsewhere * (1 - misspelt)) / self.size
+        chance *= self.tally[word] ** (1 if misspelt > 0.5 else _REPEATED)
+        return log10(chance) - vocabulary.misfit(word, self.gap) + self.in_phrase(word, word)
 
-    def in_place(self, word: str) -> bool:
-        """Whether the item has other answers of the word's kind: a lute among flutes."""
-        return self.relatedness(word, word) > _IN_PLACE
+    def _in_place(self, word: str, misspells: str) -> float:
+        """A misspelling's vector is like its word's, so beside that word it proves nothing."""
+        return min(self.topic.belonging(word), 0 if self.given(misspells) else _MOST_IN_PLACE)
 
-    def relatedness(self, word: str, typed: str) -> float:
-        """How much likelier, in log10, the prompt and the answers besides `typed` make the word."""
-        if (meaning := self.vocabulary.meaning(word)) is None:
+    def in_phrase(self, word: str, typed: str) -> float:
+        """How much likelier, in log10, the word is for its neighbours where `typed` stands."""
+        if typed not in self._neighbours:
             return 0.0
-        rows, meanings = self._meanings
-        own = rows.get(self.study.root[typed])
-        if (others := len(rows) - (own is not None)) == 0:
-            return 0.0
-        cosines = meanings @ meaning
-        if own is not None:
-            cosines[own] = -1
-        lead = round(float(cosines.max()), 4) - _ANY_COSINE - _PER_TENFOLD * log10(others)
-        return min(max(_PER_COSINE * lead, _LEAST_RELATED), MOST_RELATED)
+        pairs = [
+            pair
+            for before, after in self._neighbours[typed][:3]
+            for pair in (before and f"{before} {word}", after and f"{word} {after}")
+        ]
+        return _IN_COMPOUND * any(map(self.vocabulary.is_compound, filter(None, pairs)))
 
     @cached_property
-    def _meanings(self) -> tuple[dict[str, int], np.ndarray]:
-        """Each root's row among the vectors of the leading answers and the words by the gap."""
-        vocabulary, prompt = self.vocabulary, self._prompt
-        found = {
-            vocabulary.root(word): meaning
-            for word in (*self.favourites, *prompt.before[-10:], *prompt.after[:10])
-            if (meaning := vocabulary.meaning(word)) is not None
-        }
-        return {root: row for row, root in enumerate(found)}, np.array(list(found.values()))
+    def topic(self) -> Topic:
+        """Told by the leading answers and the words by the gap."""
+        prompt = self._prompt
+        return Topic((*self.favourites, *prompt.before[-10:], *prompt.after[:10]), self.vocabulary)

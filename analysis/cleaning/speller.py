@@ -5,12 +5,14 @@ from math import inf
 from typing import NamedTuple
 
 from .answers import Answer, Item
-from .candidates import Near, common_homophones, may_mean, near_in_item, needs_dictionary
+from .candidates import Near, may_mean, near_in_item, needs_dictionary, suggested
 from .evidence import LONGEST_ANSWER, WORD, ItemEvidence, StudyEvidence, count_words
 from .scores import score_readings
 from .vocabulary import Standing, Vocabulary
 
 _WELL_KNOWN_NAME = -7.5
+_IN_PLACE = 0.3  # the relatedness at which a word is among its kind: a lute among flutes
+_AT_HOME = 2.0  # the relatedness at which even an unlisted word is safe: a name among names
 _NO_RIVAL = 0.02  # a reading less probable than this is not worth proposing
 _UNKNOWN_KEPT = 0.05  # the least doubt about a word that no dictionary has
 
@@ -79,15 +81,16 @@ def _judge(
     if standing == Standing.COMMON:
         rival = max(sorted(near), key=evidence.given, default=None)
         return _possible_slip(word, rival, 0, evidence) if rival else None
-    suggested = suggestions.get(word, {})
-    if not unknown:
-        suggested = common_homophones(word, suggested, evidence)
-        if not (near or suggested):
-            return None
+    plain_slip = standing in (Standing.UNKNOWN, Standing.OBSCURE)
+    if plain_slip and (form := evidence.vocabulary.inflected_by_rule(word)):
+        return Verdict(form, word, 0, "")
+    others = suggested(word, suggestions.get(word, {}), evidence)
+    if not (unknown or near or others):
+        return None
     splits = evidence.vocabulary.splits(word) if unknown and word in suggestions else {}
-    scores = score_readings(word, suggested | near, splits, evidence)
+    scores = score_readings(word, others | near, splits, evidence)
     ranked = sorted(scores, key=lambda other: (-scores[other], other))
-    chosen = ranked[0] if _may_change(word, ranked[0], evidence) else word
+    chosen = ranked[0] if ranked[0] != word and _may_change(word, ranked[0], evidence) else word
     odds = {other: 10 ** (scores[other] - scores[ranked[0]]) for other in ranked}
     doubt = 1 - odds[chosen] / sum(odds.values())
     rival = next((other for other in ranked if other != chosen), word)
@@ -114,15 +117,20 @@ def _possible_slip(word: str, rival: str, doubt: float, evidence: ItemEvidence) 
 def _may_change(word: str, other: str, evidence: ItemEvidence) -> bool:
     """Spelling alone never changes a dictionary word, and nothing changes a common one.
 
-    A rare one that is out of place may be a homophone, or lack a letter: "dingy" among boats. So
-    may a well-known name, but "rna" does not become "dna".
+    A rare one may be what the web writes for the other: "trolly". If it is out of place, it may
+    also be a homophone, or lack a letter. So may a well-known name, but with one letter changed it
+    is mostly another name: "mara" is no "mary", nor "rna" "dna".
     """
-    standing, chance, _ = evidence.vocabulary.status(word)
-    sound = evidence.vocabulary.sound
+    vocabulary = evidence.vocabulary
+    standing, chance, _ = vocabulary.status(word)
+    known = standing == Standing.RARE or (standing == Standing.NAME and chance > _WELL_KNOWN_NAME)
+    if not (known or vocabulary.usage(word)) or vocabulary.misspells(word) == other:
+        return True
+    related = evidence.topic.belonging(word)
+    if not known:
+        return related <= _AT_HOME or bool(vocabulary.misspells(word))
     lacks_letter = len(other) == len(word) + 1 and word[0] == other[0]
-    close = lacks_letter or sound(word) == sound(other)
-    if standing == Standing.RARE:
-        return close and not evidence.in_place(word)
-    if standing == Standing.NAME and chance > _WELL_KNOWN_NAME:
-        return close or sorted(word) == sorted(other)
-    return True
+    close = lacks_letter or vocabulary.sound(word) == vocabulary.sound(other)
+    if standing == Standing.NAME and len(word) == len(other):
+        close = sorted(word) == sorted(other)
+    return close and related <= _IN_PLACE

@@ -9,17 +9,20 @@ from rapidfuzz.distance import Hamming, Indel, Levenshtein
 _ONSET = 1.7  # of erring at all; paid once, since slips come in clusters
 _DOUBLED = 1.1  # a letter typed twice, or once instead of twice
 _DROPPED = 1.3
-_SWAPPED = 1.7
+_SKIPPED = 0.5  # each further letter dropped with it: "repition"
+_CUT_SHORT = 1.2  # the last letter, as when Enter comes too soon
+_SWAPPED = 1.4
 _MOVED = 2.2  # a letter two or more places from its own, or two that change places: "tounge"
-_VOWEL = 1.8  # one vowel for another, or a stray one
+_VOWEL = 2.3  # one vowel for another
 _ALIKE = 1.9  # a letter that can stand for the same sound
-_NEIGHBOUR = 2.1  # the next key, in place of the right one or along with it
+_NEIGHBOUR = 2.1  # the next key, in place of the right one
+_EXTRA = 2.4  # the next key along with the right one, or a stray vowel
 _STRAY = 3.1
 _WRONG = 3.5
-_FIRST_LETTER = 1.1  # people seldom get the start of a word wrong
+_FIRST_LETTER = 0.8  # people seldom get the start of a word wrong
 _BY_EAR_ONSET, _BY_EAR_SHARE = 2.2, 0.55  # edits that keep the sound cost only this share
 _SOUNDED_OUT = 4.5  # of spelling a whole word by ear, with the costs below for each difference
-_EDIT, _OTHER_VOWEL, _SOUND = 0.5, 0.8, 2.0
+_EDIT, _OTHER_VOWEL, _SOUND = 0.5, 0.8, 1.7
 _SHORT_WORD = 0.2  # more for a vowel, with each letter that the word has under seven
 
 _SAME_SOUND = (("ph", "f"), ("ght", "t"), ("qu", "kw"), ("x", "ks"), ("ti", "sh"))
@@ -45,8 +48,9 @@ _REPLACED = (
 
 def lowest_cost(edits: int, same_sound: bool) -> float:
     """A bound that saves pricing candidates which cannot win."""
-    keyed = _ONSET + edits * _DOUBLED
-    return min(keyed, _BY_EAR_ONSET + _BY_EAR_SHARE * edits * _DOUBLED) if same_sound else keyed
+    least = _DOUBLED + (edits - 1) * _SKIPPED
+    keyed = _ONSET + least
+    return min(keyed, _BY_EAR_ONSET + _BY_EAR_SHARE * least) if same_sound else keyed
 
 
 def ear_cost(typed: str, meant: str, edits: int, sounds: int) -> float:
@@ -90,6 +94,9 @@ def _keying_cost(typed: str, meant: str) -> float:
     while end < shorter - start and typed[-1 - end] == meant[-1 - end]:
         end += 1
     got, wanted = typed[start : len(typed) - end], meant[start : len(meant) - end]
+    if wanted and not got:
+        first = _lost_cost(meant, start) if end else min(_CUT_SHORT, _lost_cost(meant, start))
+        return first + _SKIPPED * (len(wanted) - 1)
     extra = [_extra_cost(typed, start + i, i + 1 == len(got)) for i in range(len(got))]
     lost = [_lost_cost(meant, start + j) for j in range(len(wanted))]
     rows = [[sum(lost[:j]) for j in range(len(wanted) + 1)]]
@@ -116,7 +123,7 @@ def _extra_cost(typed: str, place: int, last: bool) -> float:
     if typed.endswith(key, 0, place) or (last and key in beside):
         return _DOUBLED
     if key in _VOWELS or any((key, other) in _NEIGHBOURS for other in beside):
-        return _NEIGHBOUR
+        return _EXTRA
     return _STRAY - 0.6 * (key in typed[:place] or key in typed[place + 1 :] or key == "h")
 
 

@@ -33,6 +33,14 @@ class Status(NamedTuple):
     attested: bool = False  # unknown to dictionaries, yet frequent on the web
 
 
+class Usage(NamedTuple):
+    """Of a string on the web, whatever dictionaries say of it."""
+
+    chance: float  # log10 of its share of all words
+    meant: str = ""  # the word that it may misspell
+    misspelt: float = 0.0  # the probability that it does
+
+
 class Vocabulary(ABC):
     @abstractmethod
     def status(self, word: str) -> Status: ...
@@ -40,6 +48,17 @@ class Vocabulary(ABC):
     @abstractmethod
     def suggestions(self) -> dict[str, float]:
         """The words that may be suggested for a misspelling, with their Zipf frequencies."""
+
+    def usage(self, word: str) -> Usage | None:
+        return None
+
+    def misspells(self, word: str) -> str:
+        """The word for which the web may use this one by mistake: "diaster"."""
+        return usage.meant if (usage := self.usage(word)) else ""
+
+    def inflected_by_rule(self, word: str) -> str:
+        """The right spelling of a word that was wrongly inflected, if it is one."""
+        return ""
 
     def sound(self, word: str) -> str:
         return word
@@ -63,9 +82,16 @@ class Vocabulary(ABC):
         """A unit vector, which points the way of those of related words."""
         return None
 
+    def word_classes(self, word: str) -> list[str]:
+        """The word's parts of speech, the likeliest first."""
+        return []
+
     def misfit(self, word: str, gap: str) -> float:
         """The cost of a part of speech that the gap does not call for."""
         return 0.0
+
+    def is_compound(self, phrase: str) -> bool:
+        return False
 
     def splits(self, word: str) -> dict[str, float]:
         """The phrases that the word is without their space, each with its log10 probability."""
@@ -96,8 +122,9 @@ class Vocabulary(ABC):
         rough = {other: zipf[other] / 2 - 2 * edits for other, edits in near.items()}
         for other in homophones:
             edits = OSA.distance(word, other)
-            if edits <= max(2, (len(word) + 1) // 2):
-                by_ear = zipf[other] / 2 - 1 - edits / 2 - self.sound_gap(word, other)
+            sounds = self.sound_gap(word, other)
+            if edits <= max(2, (len(word) + 1) // 2) + 2 * (len(word) > 4 and not sounds):
+                by_ear = zipf[other] / 2 - 1 - edits / 2 - sounds
                 near[other], rough[other] = edits, max(by_ear, rough.get(other, by_ear))
         best = nlargest(_SHORTLIST, sorted(rough), key=rough.__getitem__)
         return {other: near[other] for other in best if rough[other] > rough[best[0]] - 2.5}

@@ -193,3 +193,47 @@ def test_the_meaning_of_the_other_answers_decides_too(others, meant):
 
 def test_a_rare_word_is_no_commoner_one_without_its_first_letter():
     assert cleaned({"shovel": 30, "hovel": 1})["hovel"] == "hovel"
+
+
+@pytest.mark.parametrize(
+    ("others", "word"),
+    [
+        ({"book": 40, "novel": 9}, "ebook"),
+        ({"blog": 8, "video": 4, "letter": 20}, "vlog"),
+        ({"mocha": 3, "tea": 20}, "matcha"),
+        ({"curry": 9, "rice": 5, "naan": 2}, "paneer"),
+        ({"juice": 9, "soda": 5, "lemonade": 2}, "koolaid"),
+        ({"mph": 3, "speed": 2}, "kph"),
+        ({"ipad": 20, "phone": 9}, "ipod"),
+        ({"vii": 9, "henry": 4}, "viii"),
+        ({"mary": 10, "anna": 5, "sarah": 4, "emma": 3}, "mara"),
+        ({"immoral": 9, "wrong": 9}, "amoral"),
+    ],
+)
+def test_a_name_or_new_word_among_its_kind_is_kept(others, word):
+    assert cleaned(others | {word: 1}, column="word")[word] == word
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [("thier", "their"), ("diaster", "disaster"), ("heathy", "healthy"), ("porche", "porsche")],
+)
+def test_a_misspelling_that_the_web_shares_is_fixed_even_if_some_dictionary_has_it(typed, word):
+    assert alone(typed, column="word") == word
+
+
+@pytest.mark.parametrize(
+    ("typed", "singular", "plural"),
+    [("babys", "baby", "babies"), ("shelfs", "shelf", "shelves"), ("boxs", "box", "boxes")],
+)
+def test_a_misspelt_plural_stays_a_plural(typed, singular, plural):
+    assert cleaned({singular: 30, typed: 1}, unit="word")[typed] == plural
+
+
+def test_a_neighbour_in_the_phrase_decides_too():
+    assert alone("mardi gras") == "mardi gras"
+    assert (alone("polar bezr"), alone("root bezr")) == ("polar bear", "root beer")
+
+
+def test_a_possessive_is_not_respelled_into_another_kind_of_word():
+    assert cleaned({"lower": 3, "lowe's": 1}, column="word")["lowe's"] == "lowe's"

@@ -8,7 +8,7 @@ import numpy as np
 from ....core.lexicon import english
 
 # Of a name or loan that no list has: "floofy" could be one, "htikn" could not.
-_UNLISTED, _LETTERS_WEIGHT = -5.0, 0.75
+_UNLISTED, _LETTERS_WEIGHT = -4.7, 0.75
 _INITIALS = -8.5
 _PLACES = np.zeros(256, np.intp)  # a to z are 1 to 26, and anything else ends a word
 _PLACES[ord("a") : ord("z") + 1] = range(1, 27)

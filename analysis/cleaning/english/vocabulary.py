@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from math import log10, sqrt
+from math import log10
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ....core.function_words import CONJUNCTIONS, DETERMINERS, FUNCTION_WORDS, SUBJECTS
-from ....core.lexicon import compounds, english, meanings
-from ..vocabulary import Standing, Status, Vocabulary
+from ....core.lexicon import FORMS, compounds, english
+from ..vocabulary import Standing, Status, Usage, Vocabulary
 from .gaps import FITS, lemma_weights
 from .unlisted import chance_coined, chance_of_letters
+from .web import web
 
 # Programs take these for missing values, but people type them as words.
 _WORDS_TOO = {"na", "nan", "null", "none"}
@@ -33,6 +34,19 @@ class EnglishVocabulary(Vocabulary):
     def suggestions(self) -> dict[str, float]:
         return self._lexicon.suggestions
 
+    def usage(self, word: str) -> Usage | None:
+        return _usage(word)
+
+    def inflected_by_rule(self, word: str) -> str:
+        """So that "babys" is "babies", however many gave "baby"."""
+        stem = word.removesuffix("s")
+        if stem == word or stem.endswith("s") or _status(stem).standing < Standing.COMMON:
+            return ""
+        forms = (stem + "es", stem[:-1] + "ies", stem.removesuffix("e")[:-1] + "ves")
+        readings = self._lexicon.readings
+        listed = (form for form in forms if _status(form).standing >= Standing.RARE)
+        return next((form for form in listed if any(r.lemma == stem for r in readings(form))), "")
+
     def sound(self, word: str) -> str:
         return _sound(word)
 
@@ -52,8 +66,14 @@ class EnglishVocabulary(Vocabulary):
     def meaning(self, word: str) -> np.ndarray | None:
         return _meaning(word)
 
+    def word_classes(self, word: str) -> list[str]:
+        return [FORMS[reading.form] for reading in self._lexicon.readings(word)]
+
     def misfit(self, word: str, gap: str) -> float:
         return _misfit(word, gap)
+
+    def is_compound(self, phrase: str) -> bool:
+        return is_compound(phrase)
 
     def splits(self, word: str) -> dict[str, float]:
         found = {}
@@ -133,10 +153,13 @@ def _root(word: str) -> str:
 
 @lru_cache(1 << 17)
 def _meaning(word: str) -> np.ndarray | None:
-    rows, vectors = meanings()
     lemmas = (*(reading.lemma for reading in english().readings(word)), word)
-    vector = next((vectors[rows[lemma]].astype(float) for lemma in lemmas if lemma in rows), None)
-    return None if vector is None else vector / sqrt(vector @ vector)
+    return next((vector for lemma in lemmas if (vector := web().meaning(lemma)) is not None), None)
+
+
+@lru_cache(1 << 17)
+def _usage(word: str) -> Usage | None:
+    return web().usage(word.removesuffix("'s"))
 
 
 @lru_cache(1 << 17)
