@@ -15,7 +15,7 @@ from .vocabulary import COMMON, Foreign
 
 _RAREST_LEMMA = 0.1  # of a form's frequency; below it most uses are the accented word's
 _SHADOW = 6  # times as frequent as a listed word, for that to be the accented one mistyped
-_FAVOURITES = 100
+_FAVOURITES, _MOST_RIVALS = 100, 10  # of an item's words, which keeps work linear
 _FAR_MORE = 3  # times as many answers
 
 
@@ -57,7 +57,7 @@ class Accents:
         key, frequency = self._letters.key, self._dictionary.frequency
         rivals = listed + [
             other
-            for other in given
+            for other in given[:_MOST_RIVALS]
             if key(other) != key(word) and (self._is_word(other) or self._is_fuller(other, word))
         ]
         if not rivals:
@@ -108,16 +108,14 @@ class Accents:
         plain = word.isascii() and not spelled_out and word not in self._accented
         if plain or self._is_word(word):
             return []
-        status = self._vocabulary.status
-        return (
-            self._commoner(word)
-            or [
-                other
-                for other in spelled_out
-                if status(other).standing > status(word).standing
-                and self._dictionary.frequency(other) >= self._dictionary.frequency(word)
-            ][-1:]
+        status, frequency = self._vocabulary.status, self._dictionary.frequency
+        better = (
+            other
+            for other in reversed(spelled_out)
+            if frequency(other) >= frequency(word)
+            and status(other).standing > status(word).standing
         )
+        return self._commoner(word) or list(islice(better, 1))
 
     def _commoner(self, word: str) -> list[str]:
         frequency, key = self._dictionary.frequency, self._letters.key

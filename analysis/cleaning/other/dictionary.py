@@ -39,16 +39,15 @@ class Dictionary:
         return self.frequencies.get(word.casefold(), 0)
 
     def knows(self, word: str) -> bool:
-        return word in self._lemmas or word.capitalize() in self._lemmas
+        lemma_of = self._lemmas.get  # simplemma's `in` is slow: it raises for each miss
+        return bool(lemma_of(word) or lemma_of(word.capitalize()))
 
     def _spellings(self, word: str) -> list[str]:
         """Those that are listed, of the word and its correct variants: "fußball", "île"."""
-        variants = (
-            word,
-            *self.letters.with_optional_marks(word),
-            self.letters.key(word) if self.frequency(word) else word,
-        )
-        return [variant for variant in dict.fromkeys(variants) if self.knows(variant)]
+        variants = [word, *self.letters.with_optional_marks(word)]
+        if (key := self.letters.key(word)) not in variants and self.frequency(word):
+            variants.append(key)
+        return list(filter(self.knows, variants))
 
     def lemma(self, form: str, rarest: float = _RAREST_LEMMA) -> str | None:
         """The lemma that is listed for exactly this form and case, unless it is too rare."""

@@ -1,5 +1,6 @@
 """The ways in which one word gets typed: with its accents, without them, or with stand-ins."""
 
+import re
 import unicodedata
 from itertools import islice, product
 
@@ -18,7 +19,7 @@ class Letters:
     def __init__(self, language: str) -> None:
         self._stand_ins = _STAND_INS.get(language, {})
         self._optional = {"œ": "oe"} | _OPTIONAL.get(language, {})
-        self._spell_out = str.maketrans(self._stand_ins)
+        self._spell_out = _Bare(str.maketrans(self._stand_ins))
         self._leave_out = str.maketrans(self._optional)
         self._told_apart = frozenset(_TOLD_APART.split())
 
@@ -30,7 +31,7 @@ class Letters:
 
     def typings(self, word: str) -> set[str]:
         """How it comes out on a keyboard that lacks its letters: Tür is "tur" or "tuer"."""
-        return {bare(word), bare(word.translate(self._spell_out))}
+        return {word.translate(_BARE), word.translate(self._spell_out)}
 
     def with_optional_marks(self, word: str) -> list[str]:
         """Spellings that have the same key, most of which are no words."""
@@ -65,9 +66,6 @@ def _restored(word: str, plain: dict[str, str]) -> list[str]:
     letters = {typed: letter for letter, typed in plain.items() if typed in word}
     if not letters or len(word) > _LONGEST_WORD:
         return []
-    options, place = [], 0
-    while place < len(word):
-        typed = next((each for each in letters if word.startswith(each, place)), word[place])
-        options.append((typed, letters[typed]) if typed in letters else (typed,))
-        place += len(typed)
+    pieces = re.split(f"({'|'.join(letters)})", word)
+    options = [(piece, letters[piece]) if piece in letters else (piece,) for piece in pieces]
     return list(map("".join, islice(product(*options), 1, _MOST_SPELLINGS)))

@@ -49,6 +49,7 @@ class Reader:
         self._dictionary, self._grammar = dictionary, dictionary.grammar
         self._infinitives = tuple(self._grammar.infinitives)
         self.readings = lru_cache(1 << 17)(self._readings)
+        self.head = lru_cache(1 << 17)(self._head)
 
     def _readings(self, word: str) -> Readings:
         if len(word) > _LONGEST_WORD:
@@ -59,11 +60,12 @@ class Reader:
         if found is None:
             found = self._unlikely(word) if spellings else self._unlisted(word)
         key = self._dictionary.letters.key
+        own = key(word)
 
         def as_typed(lemma: str) -> str:
             """The dictionary's "Schloß" is no lemma of "Schloss", nor its "él" of "ella"."""
             lemma = lemma.lower()
-            return word if key(lemma) == key(word) or lemma in self._grammar.pronouns else lemma
+            return word if key(lemma) == own or lemma in self._grammar.pronouns else lemma
 
         usual, noun, other, verb = found
         return Readings(as_typed(usual), noun and as_typed(noun), other and as_typed(other), verb)
@@ -224,20 +226,23 @@ class Reader:
         cut = len(word) - Prefix.similarity(word, guess)
         return Readings(guess) if cut <= _GUESSED_ENDING else Readings(word, None, guess)
 
-    def head(self, word: str) -> str | None:
+    def _head(self, word: str) -> str | None:
         """The last part of a compound of two listed words, of which no list has all."""
         for place in range(3, min(len(word), _LONGEST_WORD) - 2):
-            first, last = word[:place].rstrip("-"), word[place:]
-            unlinked = first[:-1] if first.endswith(_LINKS) else first
-            if self._is_part(last) and (self._is_part(first) or self._is_part(unlinked)):
-                return last
+            if self._is_part(last := word[place:]):
+                first = word[:place].rstrip("-")
+                if self._is_part(first) or (first.endswith(_LINKS) and self._is_part(first[:-1])):
+                    return last
         return None
 
     def _is_part(self, part: str) -> bool:
         """Short or very frequent words turn up in misspellings by chance: "Goldfsich"."""
         dictionary, frequency = self._dictionary, self._dictionary.frequency(part)
         if len(part) < _SHORTEST_PART:  # only a noun that is often inflected: Tür, Eis
-            use = dictionary.inflected_use(part.capitalize())
-            return frequency > _SHORT_PART and use > _SELDOM and dictionary.lemma(part) is None
+            return (
+                frequency > _SHORT_PART
+                and dictionary.lemma(part) is None
+                and dictionary.inflected_use(part.capitalize()) > _SELDOM
+            )
         least = _SELDOM if len(part) == _SHORTEST_PART else 0
         return least < frequency < _FUNCTION_WORD and dictionary.knows(part)
