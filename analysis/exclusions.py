@@ -64,7 +64,7 @@ def read_reasons(exclude: Table, ids: Collection[str]) -> dict[str, str]:
     name = table_name(exclude, "exclusions")
     table = read_table(exclude, optional=["participant", *_REASONS, *_VERDICTS], what="exclusions")
     if "participant" not in table:
-        table = _with_participant(table, name)
+        table = _with_participant(table, name, ids)
     _check_verdicts(table, name)
     find = name_finder(ids)
     reasons: dict[str, list[str]] = {}
@@ -81,7 +81,7 @@ def read_reasons(exclude: Table, ids: Collection[str]) -> dict[str, str]:
     }
 
 
-def _with_participant(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def _with_participant(table: pd.DataFrame, name: str, ids: Collection[str]) -> pd.DataFrame:
     """The ids are under another heading or, failing that, in the first column."""
     header = [str(column) for column in table.columns]
     if "participant_number" in header:
@@ -90,7 +90,7 @@ def _with_participant(table: pd.DataFrame, name: str) -> pd.DataFrame:
             " results folder, and list the ids under the heading participant."
         )
     named = [column for column in header if name_key(column) in ID_HEADERS]
-    if named:
+    if named and (header[0] in named or header[0] not in ids):  # "A2XQ7,exclude" is no heading
         column = next((column for column in named if column not in _VERDICTS), named[0])
         return table.rename(columns={column: "participant"}).astype("str").fillna("")
     # The first row is an id, perhaps mistyped.

@@ -8,7 +8,7 @@ import pandas as pd
 from ..core.errors import ClozelabError
 from ..core.files import StrPath
 from ..core.tables import Table, read_table, write_table
-from .editable import checksum, first_free
+from .editable import as_path, checksum, first_free, is_kept_elsewhere
 from .exclusions import read_reasons
 from .flags import COLUMNS
 from .own_work import kind_of_work
@@ -25,9 +25,7 @@ def write_flags(flags: pd.DataFrame, path: StrPath, exclude: Table | None, ids: 
     """
     path, earlier = Path(path), _earlier(exclude, ids)
     table = pd.concat([flags, earlier], ignore_index=True)
-    passed = (
-        Path(exclude) if exclude is not None and not isinstance(exclude, pd.DataFrame) else None
-    )
+    passed = as_path(exclude)
 
     def replaceable(file: Path) -> bool:
         if passed and file.samefile(passed):
@@ -35,7 +33,7 @@ def write_flags(flags: pd.DataFrame, path: StrPath, exclude: Table | None, ids: 
         return not kind_of_work(file, ids) or _loses_nothing(file, table)
 
     target = first_free(path, replaceable)
-    write_table(_with_checks(table), target, for_excel=True)
+    write_table(_with_checks(table, copied=is_kept_elsewhere(passed, path)), target, for_excel=True)
     if target != path:
         carried = " Those whom you excluded are at its end." if len(earlier) else ""
         log.warning(
@@ -54,9 +52,10 @@ def _earlier(exclude: Table | None, ids: set[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS, dtype="str")
 
 
-def _with_checks(flags: pd.DataFrame) -> pd.DataFrame:
+def _with_checks(flags: pd.DataFrame, *, copied: bool = False) -> pd.DataFrame:
     """Seal each row with its place. An empty table has no `check`, unlike one that was emptied."""
-    rows = flags[COLUMNS].to_numpy().tolist()
+    marked = flags.replace({"code": {_EXCLUDED: f"{_EXCLUDED} copied"}}) if copied else flags
+    rows = marked[COLUMNS].to_numpy().tolist()
     texts = (" ".join([*row, f"{place}/{len(rows)}"]) for place, row in enumerate(rows))
     checks = [f"x{checksum(text)}" for text in texts]
     return flags[COLUMNS].assign(check=pd.array(checks, dtype="str")) if checks else flags[COLUMNS]
@@ -67,7 +66,8 @@ def _loses_nothing(file: Path, new: pd.DataFrame) -> bool:
         old = read_table(file, required=COLUMNS, optional=["check"], what="flags")
     except (ClozelabError, OSError):
         return False
-    if _cells(old) == _cells(new):  # A table without checks may yet be as we would write it.
+    # A table without checks may yet be as we would write it.
+    if _cells(old) in (_cells(new), _cells(_with_checks(old, copied=True))):
         return True
     return _cells(old) == _cells(_with_checks(old)) and _excluded(old) <= _excluded(new)
 

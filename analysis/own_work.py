@@ -1,7 +1,7 @@
 """Telling by its content whether a file holds a researcher's decisions, so that it is spared."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..core.errors import ClozelabError
@@ -15,9 +15,13 @@ _CLEANED = {"response", "word", "completion", "rule"}
 _KNOWN = [*ANSWER_COLUMNS, *CORRECTION_COLUMNS, "item", "participant", "reason"]
 
 
-def kind_of_work(path: Path, ids: Collection[str]) -> str | None:
-    """Whether it holds "corrections" or "exclusions". A bare list is known by the `ids` in it."""
-    if not path.exists() or _starts_as_cleaned(path):
+def kind_of_work(path: Path, ids: Collection[str], columns: Iterable[str] = ()) -> str | None:
+    """Whether it holds "corrections" or "exclusions". A bare list is known by the `ids` in it.
+
+    `columns` are those of the cleaned table, where a "correction" may be the sources' own.
+    """
+    own = set(map(name_key, columns))
+    if not path.exists() or _is_cleaned(_first_line(path), own):
         return None
     try:
         table = read_table(path, optional=_KNOWN)
@@ -25,7 +29,7 @@ def kind_of_work(path: Path, ids: Collection[str]) -> str | None:
         # A review file that a slip of the hand has made unreadable still holds the work.
         return "corrections" if re.fullmatch(r"review(-\d+)?", path.stem) else None
     names = {name_key(str(column)) for column in table.columns}
-    if names >= _CLEANED and "correction" not in names:
+    if _is_cleaned(names, own):
         return None
     if not names.isdisjoint(ANSWER_COLUMNS):
         # With only `completion` or `word` it may as well be any cleaner's last output.
@@ -36,9 +40,12 @@ def kind_of_work(path: Path, ids: Collection[str]) -> str | None:
     return "exclusions" if lists_people and "item" not in names else None
 
 
-def _starts_as_cleaned(path: Path) -> bool:
+def _is_cleaned(names: set[str], own: set[str]) -> bool:
+    return names >= _CLEANED and "correction" not in names - own
+
+
+def _first_line(path: Path) -> set[str]:
     """The last run's output is large, and its header tells enough."""
     with path.open("rb") as file:
         header = file.readline(2**16).decode(errors="replace")
-    names = set(re.split(r"[,\t]", header.strip()))
-    return names >= _CLEANED and "correction" not in names
+    return set(map(name_key, re.split(r"[,\t]", header)))

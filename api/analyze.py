@@ -1,5 +1,7 @@
 """`analyze`: from answers to norms, models, figures and a report."""
 
+import logging
+import re
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -12,6 +14,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.cleaning import undecided, write_review
+from ..analysis.cleaning.review_file import review_path
 from ..analysis.evaluation import read_scores
 from ..analysis.flags import flag_participants
 from ..analysis.folder import check_folder, results_folder
@@ -31,8 +34,14 @@ from ..analysis.timing import DEFAULT_TRIM
 from ..core.errors import ClozelabError
 from ..core.files import StrPath, atomic_output
 from ..core.tables import Table, check_output, write_table
+from ..core.wording import counted
 from .clean import Prepared, load_and_clean
 from .sources import Sources
+
+log = logging.getLogger(__name__)
+
+_REVIEW = "review.csv"
+_LIKE_AN_ID = re.compile(r"(?<!\S)(?=\S{6})\S*[\d@]")  # a long word with a figure, or an address
 
 
 @dataclass(frozen=True, repr=False)
@@ -168,7 +177,7 @@ def analyze(
         outputs=[folder, key],
         **import_options,
     )
-    people, cleaned, review, handling = _without_ids(prepared)
+    people, cleaned, review, handling = _without_ids(prepared, folder)
     plan = Plan(
         unit=unit,
         multiword=multiword,
@@ -200,7 +209,7 @@ def analyze(
         with ExitStack() as together:
             if people.numbers:
                 write_table(people.key(handling.flags), together.enter_context(atomic_output(key)))
-            write_review(review, folder / "review.csv", corrections)
+            write_review(review, folder / _REVIEW, corrections)
 
     read = [Path(each) for each in chain(*inputs.values()) if not isinstance(each, pd.DataFrame)]
     with results_folder(folder, record, read, write_key_and_review) as draft:
@@ -227,9 +236,11 @@ def _inputs(loaded: Sources, given: dict[str, Table | None]) -> dict[str, Sequen
     return {"source": files, "responses as read": [loaded.responses], **others}
 
 
-def _without_ids(prepared: Prepared) -> tuple[Pseudonyms, pd.DataFrame, pd.DataFrame, Handling]:
+def _without_ids(
+    prepared: Prepared, folder: Path
+) -> tuple[Pseudonyms, pd.DataFrame, pd.DataFrame, Handling]:
     """All that goes into the folder comes through here."""
-    loaded, excluded, review = prepared.sources, prepared.excluded, prepared.review
+    loaded, excluded = prepared.sources, prepared.excluded
     ids = loaded.responses.get("participant", pd.Series()).dropna().unique()
     people = Pseudonyms([*ids, *excluded["participant"]])
     cleaned = people.shareable(prepared.table)
@@ -238,11 +249,27 @@ def _without_ids(prepared: Prepared) -> tuple[Pseudonyms, pd.DataFrame, pd.DataF
             "Every response is blank or no answer, so there are no norms. If the answers are in "
             "another column, name it with --response-column."
         )
-    review = review[~people.holds_id(review["answer"])]
+    review = _shareable_review(prepared.review, people)
     handling = Handling(
         understood=[people.hidden_in(line, short=False) for line in loaded.summary],
         review=undecided(review),
+        review_file=review_path(review, folder / _REVIEW).name,
         flags=flag_participants(cleaned, prepared.language),
         excluded=people.exclusions(excluded),
     )
     return people, cleaned, review, handling
+
+
+def _shareable_review(review: pd.DataFrame, people: Pseudonyms) -> pd.DataFrame:
+    """A decision that matches no answer may name someone who is no longer among the responses."""
+    review = review[~people.holds_id(review["answer"])]
+    unmatched = review["count"] == 0
+    suspect = people.holds_id(review["proposal"]) | (unmatched & people.holds_id(review["item"]))
+    for column in ("answer", "proposal"):
+        suspect |= unmatched & review[column].map(_LIKE_AN_ID.search).astype(bool)
+    if left_out := suspect.sum() - len(undecided(review[suspect])):
+        log.warning(
+            "The new review file leaves out %s that may hold an id. Keep your own copy.",
+            counted(left_out, "decision"),
+        )
+    return review[~suspect]

@@ -122,8 +122,9 @@ def clean(
     )
     _check_outputs(output, review, flags, inputs=prepared.sources.files)
     ids = _ids(prepared)
-    _spare_decisions(output, ids, "corrections", "exclusions")
-    _spare_decisions(flags, ids, "corrections")
+    columns = list(map(str, prepared.table.columns))
+    _spare_decisions(output, ids, columns, "corrections", "exclusions")
+    _spare_decisions(flags, ids, [], "corrections")
     if output is not None:
         write_table(prepared.table, output)
     _report_changes(prepared.table)
@@ -160,8 +161,8 @@ def _ids(prepared: Prepared) -> set[str]:
     return {str(each).strip() for each in (*answering, *prepared.excluded["participant"])} - {""}
 
 
-def _spare_decisions(path: StrPath | None, ids: set[str], *kinds: str) -> None:
-    if path is not None and (kind := kind_of_work(Path(path), ids)) in kinds:
+def _spare_decisions(path: StrPath | None, ids: set[str], columns: list[str], *kinds: str) -> None:
+    if path is not None and (kind := kind_of_work(Path(path), ids, columns)) in kinds:
         raise ClozelabError(
             f"{path} looks like a table of your {kind}, which would be lost. Choose another name"
             " for the output, or delete the file."

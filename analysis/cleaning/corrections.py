@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from rapidfuzz.distance import OSA
 
@@ -27,7 +28,7 @@ class Corrections:
         table = Decisions(source, {item.name: item.prompt for item in items}, rules.recase)
         self._name, self._items = table.name, items
         self._lemma = rules.vocabulary.root if unit == "lemma" else str
-        self._spelling_key = rules.spelling_key
+        self._spelling_key, self._unify = cache(rules.spelling_key), rules.unify
         self._decisions: dict[tuple[str, str], Decision] = {}
         self._counts: Counter[Decision] = Counter()
         if unfinished := table.unfinished():
@@ -48,6 +49,11 @@ class Corrections:
                 "%s holds no decision. Put an x under 'accept', or a word under 'correction'.",
                 self._name,
             )
+        self._recodings: dict[tuple[str, str], Decision] = {
+            (item, self._spelling_key(answer)): decision
+            for (item, answer), decision in sorted(self._decisions.items())
+            if not _repairs_slip(decision)
+        }
 
     def apply(self) -> list[tuple[str, str, str, int]]:
         """Returns each decision's item, answer and word, and how many answers it set."""
@@ -73,14 +79,21 @@ class Corrections:
         if not used:
             return []
         lemmas = {answer.text: answer.completion for answer in others}
-        completions = {*lemmas.values(), *(decision.word for decision in used)}
+        moved = {answer.completion for answer, _ in followers}
+        staying = sorted({*lemmas.values()} - moved | {decision.word for decision in used})
+        key = self._spelling_key
+        completions, respelled = set(staying), {key(each): each for each in staying}
         # A word that was corrected to itself stays apart, however an answer comes by it.
         lemmas |= {each.word: each.word for each in used if each.word == each.answer}
 
         def completion(word: str) -> str:
             """A corrected word is counted with the others who gave it, or its lemma."""
-            shared = word and self._lemma(word) in completions
-            return lemmas.get(word, self._lemma(word) if shared else word)
+            if word in lemmas or not word:
+                return lemmas.get(word, "")
+            lemma = self._lemma(word)  # in its commonest spelling: "color" for "colours"
+            if lemma in completions:
+                return lemma
+            return word if key(lemma) == key(word) else respelled.get(key(lemma), word)
 
         for answer, decision in named:
             self._counts[decision] += answer.count
@@ -92,7 +105,11 @@ class Corrections:
             if answer.completion != completion(decision.word):
                 self._counts[decision] += answer.count
                 _follow(answer, decision, completion(decision.word))
-        then = [(first, self._find(item, [first.word])) for first in used if first.word]
+        then = [
+            (first, self._find(item, [first.word, completion(first.word)]))
+            for first in used
+            if first.word
+        ]
         return [(first, second) for first, second in then if second and second.word != first.word]
 
     def _find(self, item: Item, forms: Sequence[str]) -> Decision | None:
@@ -103,7 +120,7 @@ class Corrections:
     def _followers(
         self, item: Item, named: list[tuple[Answer, Decision]], others: list[Answer]
     ) -> list[tuple[Answer, Decision]]:
-        """The answers that no row names, but that were counted as one with a word that it does."""
+        """The answers that no row names, but that are counted as one with a word that it does."""
         key = self._spelling_key
         spellings = {
             answer.completion: decision
@@ -112,11 +129,26 @@ class Corrections:
             and not _repairs_slip(decision)
             and key(decision.answer) == key(answer.completion)
         }
-        found = (
-            (answer, self._find(item, [answer.completion]) or spellings.get(answer.completion))
-            for answer in others
-        )
+
+        def find(lemma: str) -> Decision | None:
+            return self._find(item, [lemma]) or spellings.get(lemma) or self._recoding(item, lemma)
+
+        found = ((answer, find(answer.completion)) for answer in others)
         return [(answer, each) for answer, each in found if each and each.word != each.answer]
+
+    def _recoding(self, item: Item, lemma: str) -> Decision | None:
+        """A row for a spelling that nobody gave here. "Colour" is always "color", but "cheque" is
+        "check" only in an item that has both."""
+        for scope in (item.name, EVERYWHERE):
+            decision = self._recodings.get((scope, self._spelling_key(lemma)))
+            if decision and self._spelled_alone(decision.answer) == self._spelled_alone(lemma):
+                return decision
+        return None
+
+    def _spelled_alone(self, text: str) -> str:
+        answer = Answer(text, 1, text, completion=text)
+        self._unify([answer])
+        return answer.completion
 
 
 def _forms(answer: Answer) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from ...core.errors import ClozelabError
 from ...core.tables import Table, read_table, table_name
 from ...core.wording import listing
 from ..editable import NO, YES, name_finder, name_value
-from .review import EVERYWHERE, NO_ANSWER, edited, unguard_numbers
+from .review import EVERY_ITEM, EVERYWHERE, NO_ANSWER, edited, unguard_numbers
 from .tidy import fold_case
 
 ANSWER_COLUMNS = ("answer", "response")
@@ -62,7 +62,7 @@ class Decisions:
             row = {str(column): cell.strip() for column, cell in cells.items()}
             if not (word := fold_case(self._recase(self._word(row, number)))):
                 continue
-            answer = fold_case(row[self._answer])
+            answer = fold_case(self._recase(row[self._answer]))
             if not answer and word != NO_ANSWER:
                 raise ClozelabError(
                     f"{self.name}, row {number}: which answer becomes {word!r}? Fill in the"
@@ -96,7 +96,7 @@ class Decisions:
     def _item(self, row: dict[str, str]) -> str:
         """A spreadsheet saves item 1.10 as 1.1, and 1-2 as a date. The prompt then tells."""
         name = row.get("item", EVERYWHERE)
-        if name in ("*", EVERYWHERE):
+        if name in ("*", EVERYWHERE) or (name, row.get("prompt")) == ("NA", EVERY_ITEM):  # from R
             return EVERYWHERE
         asking = self._asking.get(row["prompt"], []) if row.get("prompt") else []
         if len(asking) == 1:

@@ -12,7 +12,7 @@ from .tidy import fold_case
 COLUMNS = ["item", "prompt", "answer", "count", "counted_as", "proposal", "accept", "correction"]
 COLUMNS += ["reason", "check"]
 NO_ANSWER = "(blank)"
-EVERYWHERE = ""
+EVERYWHERE, EVERY_ITEM = "", "(every item)"  # as an item, and as its prompt
 _LEAST_DOUBT = 0.02
 _WORDS = ["answer", "counted_as", "proposal", "correction"]
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -29,7 +29,7 @@ def review_table(
 
     A decision is an accepted proposal, so it can be changed in all the ways that one is made.
     """
-    prompts = {item.name: item.prompt for item in items} | {EVERYWHERE: "(every item)"}
+    prompts = {item.name: item.prompt for item in items} | {EVERYWHERE: EVERY_ITEM}
     rows = _open_rows(items)
     for item, answer, word, count in decided:
         state = "" if count else ", which matches no answer yet"
@@ -77,9 +77,13 @@ def seal(text: str) -> str:
     return checksum(fold_case(text))
 
 
-def with_checks(review: pd.DataFrame) -> pd.DataFrame:
-    """Seal `counted_as`, `proposal`, and the rest of the row with its place in the table."""
-    rows = review[
+def with_checks(review: pd.DataFrame, *, copied: bool = False) -> pd.DataFrame:
+    """Seal `counted_as`, `proposal`, and the rest of the row with its place in the table.
+
+    The seal also records whether the decisions are `copied` from a table that is kept elsewhere.
+    """
+    marked = review.assign(accept=review["accept"].replace("x", "x copied")) if copied else review
+    rows = marked[
         ["counted_as", "proposal", "item", "prompt", "answer", "count", "reason", "accept"]
     ]
     checks = [

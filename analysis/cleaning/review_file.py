@@ -1,7 +1,6 @@
 """Writing the review file, in a place where it costs the researcher no decision."""
 
 import logging
-import re
 from math import inf
 from pathlib import Path
 
@@ -11,23 +10,26 @@ from ...core.errors import ClozelabError
 from ...core.files import StrPath
 from ...core.tables import Table, read_table, write_table
 from ...core.wording import counted, listing
-from ..editable import first_free
+from ..editable import as_path, first_free, is_kept_elsewhere, rounds
 from .decisions import Decisions
 from .review import COLUMNS, NO_ANSWER, guard_numbers, undecided, unguard_numbers, with_checks
 
 log = logging.getLogger(__name__)
 
 
+def review_path(review: pd.DataFrame, path: Path) -> Path:
+    """`path` or, if to replace that would lose anything, a file beside it."""
+    decided = _decided(review)
+    return first_free(path, lambda file: (held := _held(file)) is not None and held <= decided)
+
+
 def write_review(review: pd.DataFrame, path: StrPath, corrections: Table | None = None) -> Path:
-    """Write to `path` or, if that would lose anything, beside it. Returns the path used."""
+    """Write to `review_path`, and return it."""
     path, decided = Path(path), _decided(review)
-
-    def replaceable(file: Path) -> bool:
-        table = _as_written(file)
-        return table is not None and _decided(table) <= decided
-
-    target = first_free(path, replaceable)
-    write_table(guard_numbers(with_checks(review)), target, for_excel=True)
+    target, passed = review_path(review, path), as_path(corrections)
+    passed_at = passed.stat().st_mtime if passed else inf
+    copied = is_kept_elsewhere(passed, path)
+    write_table(guard_numbers(with_checks(review, copied=copied)), target, for_excel=True)
     if target != path:
         log.warning(
             "%s holds your work and is untouched. The new list is %s%s",
@@ -37,30 +39,27 @@ def write_review(review: pd.DataFrame, path: StrPath, corrections: Table | None 
             if decided
             else ".",
         )
-    passed_at = inf
-    if corrections is not None and not isinstance(corrections, pd.DataFrame):
-        passed_at = Path(corrections).stat().st_mtime
-    _warn_of_unused(review, _rounds(path) - {target}, passed_at)
+    _warn_of_unused(review, rounds(path) - {target}, passed_at)
     return target
 
 
 def holds_edits(path: Path) -> bool:
-    """True of any file but a list of open rows, provably as `write_review` left it."""
-    return path.exists() and ((table := _as_written(path)) is None or bool(_decided(table)))
+    """True of any file but a review that provably holds nothing of the researcher's alone."""
+    return path.exists() and _held(path) != set()
 
 
-def _as_written(path: Path) -> pd.DataFrame | None:
-    """The table, if it is ours and nobody has changed it."""
+def _held(path: Path) -> set[tuple[str, str, str]] | None:
+    """The decisions of which this may be the last record. None if it is not as we wrote it."""
     try:
         table = unguard_numbers(read_table(path, required=COLUMNS, what="review"))
     except (ClozelabError, OSError):
         return None
-    changed = (
-        list(table.columns) != COLUMNS
-        or any(table["correction"])
-        or table["check"].tolist() != with_checks(table)["check"].tolist()
-    )
-    return None if changed else table
+    if list(table.columns) != COLUMNS or any(table["correction"]):
+        return None
+    checks = table["check"].tolist()
+    if checks == with_checks(table, copied=True)["check"].tolist():
+        return set()
+    return _decided(table) if checks == with_checks(table)["check"].tolist() else None
 
 
 def _decided(review: pd.DataFrame) -> set[tuple[str, str, str]]:
@@ -90,9 +89,3 @@ def _warn_of_unused(review: pd.DataFrame, files: set[Path], passed_at: float) ->
                 " file as --corrections, or copy the rows into the one that you pass.",
                 *(file, counted(len(rows), "decision"), listing(rows)),
             )
-
-
-def _rounds(path: Path) -> set[Path]:
-    """review.csv, review-2.csv and so on, also as saved in another format."""
-    name = re.compile(rf"{re.escape(path.stem)}(-\d+)?\.(csv|tsv|xlsx|ods|parquet)")
-    return {file for file in path.parent.iterdir() if name.fullmatch(file.name) and file.is_file()}

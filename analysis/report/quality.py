@@ -18,6 +18,7 @@ class Handling:
 
     understood: Sequence[str]
     review: pd.DataFrame
+    review_file: str
     flags: pd.DataFrame
     excluded: pd.DataFrame
 
@@ -39,7 +40,7 @@ def quality_section(cleaned: pd.DataFrame, handling: Handling) -> Section:
     if flagged := flags["participant"].nunique():
         section.files["flags.csv"] = flags.rename(columns=renamed)
         section.findings[0] += f" {_were(flagged, 'participant')} flagged and still counted."
-    section.blocks += _repeats(cleaned) + _cleaning(cleaned, handling.review)
+    section.blocks += _repeats(cleaned) + _cleaning(cleaned, handling.review, handling.review_file)
     section.blocks += _participants(cleaned, flags, excluded)
     return section
 
@@ -78,7 +79,7 @@ def _repeats(cleaned: pd.DataFrame) -> list[Caution]:
     return [Caution(text)] if repeats else []
 
 
-def _cleaning(cleaned: pd.DataFrame, review: pd.DataFrame) -> list[Shown | str]:
+def _cleaning(cleaned: pd.DataFrame, review: pd.DataFrame, file: str) -> list[Shown | str]:
     blocks: list[Shown | str] = []
     forms = cleaned[cleaned["rule"] != ""].groupby(["rule", "response", "completion"]).size()
     forms = forms.rename("count").reset_index()
@@ -98,7 +99,7 @@ def _cleaning(cleaned: pd.DataFrame, review: pd.DataFrame) -> list[Shown | str]:
         blocks.append(Shown(caption, pd.DataFrame(table), "cleaned.csv"))
     if len(review):
         blocks.append(
-            f"review.csv lists {counted(len(review), 'doubtful decision')}, by how much each "
+            f"{file} lists {counted(len(review), 'doubtful decision')}, by how much each "
             "could move the norms. To overrule one, edit the file and pass it as --corrections."
         )
         columns = ["item", "answer", "count", "counted_as", "proposal", "reason"]
@@ -127,8 +128,8 @@ def _participants(
     if flags.empty:
         return [
             *blocks,
-            "Nobody was flagged for mostly non-answers, one answer throughout, copying or, where "
-            "times are known, implausible speed.",
+            "Nobody was flagged for mostly non-answers or gibberish, one answer throughout, "
+            "copying or, where times are known, implausible speed.",
         ]
     other = (" That is participant " + flags["other"] + ".").where(flags["other"] != "", "")
     table = {

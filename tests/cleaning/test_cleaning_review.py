@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import clozelab
 from clozelab import ClozelabError
+from clozelab.analysis.cleaning import clean_responses
 from clozelab.core.tables import read_table, write_table
 
 
@@ -412,3 +413,102 @@ def test_an_empty_file_and_an_earlier_output_are_replaced(answers, name):
     for _ in range(2):
         clozelab.clean(answers, answers.with_name(name))
     assert len(read_table(answers.with_name(name))) == 126
+
+
+def test_a_table_with_a_correction_column_of_its_own_is_cleaned_again(tmp_path):
+    table = responses(["cat", "dog"], correction="none")
+    for _ in range(2):
+        clozelab.clean(table, tmp_path / "cleaned.csv")
+    with pytest.raises(ClozelabError, match="looks like a table of your corrections"):
+        clozelab.clean(responses(["cat", "dog"]), tmp_path / "cleaned.csv")
+
+
+def test_the_review_is_replaced_as_a_table_of_ones_own_changes(clean, tmp_path, caplog):
+    for word in ("cat", "vole"):
+        write_table(corrections(rat=word), tmp_path / "mine.csv")
+        clean("--corrections", tmp_path / "mine.csv")
+    clean()
+    assert review_names(tmp_path) == ["review"]
+    assert "did not use" not in caplog.text
+
+
+def test_copied_decisions_are_spared_once_the_review_is_what_is_passed(clean, tmp_path):
+    write_table(corrections(rat="cat"), tmp_path / "mine.csv")
+    clean("--corrections", tmp_path / "mine.csv")
+    clean("--corrections", tmp_path / "review.csv")
+    clean()
+    assert "x" in read_table(tmp_path / "review.csv")["accept"].tolist()
+
+
+def test_a_decision_for_everywhere_survives_r():
+    carried = review(["telly"], corrections=corrections(telly="television")).replace("", "NA")
+    assert cleaned(["telly"], corrections=carried) == {"telly": "television"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "words", "completions"),
+    [
+        ({"colours": 1}, {"colour": "hue"}, ["hue"]),
+        ({"color": 4}, {"colour": "hue"}, ["hue"]),
+        ({"colour": 4}, {"color": "hue"}, ["hue"]),
+        ({"cheque": 4}, {"check": "verify"}, ["cheque"]),
+        ({"color": 4, "colors": 2, "colour": 1}, {"color": "colour"}, ["colour"] * 3),
+        ({"colour": 4, "hue": 1}, {"hue": "colours"}, ["colour"] * 2),
+    ],
+)
+def test_a_correction_finds_its_word_in_either_spelling(typed, words, completions):
+    assert list(cleaned(typed, corrections=corrections(**words)).values()) == completions
+
+
+def test_a_turkish_answer_is_matched_in_any_letter_case():
+    got = cleaned(["kız", "Kız", "KIZ"], corrections=corrections(KIZ="çocuk"), language="tr")
+    assert set(got.values()) == {"çocuk"}
+
+
+def test_a_correction_to_the_inflection_of_a_recoded_word_is_pointed_out(caplog):
+    cleaned(["woods", "wounds"], corrections=corrections(woods="wounds", wound="injury"))
+    assert "row 2 makes 'woods' 'wounds', and row 3" in caplog.text
+
+
+FORMS = "wound wounds wuond Wound! colour color colours cheque check 2 two idk Straße Strassen KIZ"
+FORM = st.sampled_from([*FORMS.split(), "the wounds", "bee hive", "beehives", "cat/dog", "(blank)"])
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.sampled_from(["one", "two"]), FORM), min_size=1, max_size=20),
+    st.dictionaries(st.tuples(st.sampled_from(["", "one"]), FORM), FORM, min_size=1, max_size=6),
+    st.sampled_from(["en", "de", "tr"]),
+    st.sampled_from(["lemma", "word"]),
+)
+def test_carried_decisions_give_the_same_table_in_any_order(typed, rows, language, unit):
+    table = pd.DataFrame(typed, columns=["item", "response"])
+    own = mine(*((*key, word) for key, word in rows.items()))
+    first = clean_responses(table, corrections=own, language=language, unit=unit)
+    for again in (first.review, own.iloc[::-1]):
+        second = clean_responses(table, corrections=again, language=language, unit=unit)
+        pd.testing.assert_frame_equal(second.table, first.table)
+        pd.testing.assert_frame_equal(second.review, first.review)
+
+
+def test_the_report_names_the_review_file_that_was_written(answers, tmp_path):
+    path = tmp_path / "out/review.csv"
+    clozelab.analyze(answers, path.parent)
+    decide(path, "rat", accept="x")
+    result = clozelab.analyze(answers, path.parent, corrections=path)
+    assert "review-2.csv lists 1 doubtful" in result.report.read_text(encoding="utf-8")
+
+
+def test_no_id_reaches_the_results_in_a_carried_decision(tmp_path, caplog):
+    table = responses(["cat", "rat"], participant=["A2XQ7ZZ", "B3YR8ZZ"])
+    own = mine(
+        ("", "A2XQ7ZZ", "(blank)"),
+        ("", "C4ZS9ZZ", "(blank)"),
+        ("", "jane@example.org", "(blank)"),
+        ("", "rat", "ask B3YR8ZZ"),
+        ("B3YR8ZZ", "cat", "dog"),
+        ("", "telly", "television"),
+    )
+    clozelab.analyze(table, tmp_path / "out", corrections=own)
+    assert read_table(tmp_path / "out/review.csv")["answer"].tolist() == ["telly"]
+    assert "leaves out 4 decisions" in caplog.text

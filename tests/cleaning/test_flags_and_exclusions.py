@@ -251,3 +251,20 @@ def test_mashing_is_flagged_and_rare_words_and_typos_are_not(sheet, codes):
 def test_made_up_words_are_no_flag_where_most_people_give_them():
     words = ["blorvane", "skrimtol", "quaffendor", "zintrobe", "plemwick"]
     assert flags_among_honest(**{f"q{n}": words[n:] + words[:n] for n in range(4)}) == []
+
+
+def test_a_reason_that_reads_like_a_heading_hides_nobody(answers, tmp_path):
+    (tmp_path / "out.csv").write_text("bob,exclude\n")
+    assert remaining(answers, exclude=tmp_path / "out.csv") == {"ann", "cy"}
+
+
+def test_the_flags_are_replaced_as_a_renamed_copy_of_them_changes(answers, tmp_path):
+    path, mine = tmp_path / "flags.csv", tmp_path / "mine.csv"
+    add_idler(answers, "di")
+    clozelab.clean(answers, flags=path)
+    flagged = read_table(path)
+    for rows in (flagged, flagged.iloc[:1]):
+        write_table(rows, mine)
+        clozelab.clean(answers, flags=path, exclude=mine)
+    assert list(tmp_path.glob("flags*")) == [path]
+    assert read_table(path)["code"].tolist() == ["non_answers", "excluded"]
