@@ -129,7 +129,7 @@ class ItemEvidence:
 
     def _in_place(self, word: str, misspells: str) -> float:
         """A misspelling's vector is like its word's, so beside that word it proves nothing."""
-        return min(self.topic.belonging(word), 0 if self.given(misspells) else _MOST_IN_PLACE)
+        return 0.0 if self.given(misspells) else min(self.topic.belonging(word), _MOST_IN_PLACE)
 
     def in_phrase(self, word: str, typed: str) -> float:
         """How much likelier, in log10, the word is for its neighbours where `typed` stands."""

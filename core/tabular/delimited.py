@@ -89,8 +89,8 @@ def _quotes_are_text(text: bytes, separator: str, width: int) -> bool:
     gap = separator.encode()
     if (
         width > (1 if separator == "\t" else 3)  # Else an answer's own commas could look so.
-        and all(line.count(gap) == width - 1 for line in io.BytesIO(text))
         and _search(text, f"(?m){_ODD_LINE}(?s:.*){_ODD_LINE}")
+        and all(line.count(gap) == width - 1 for line in io.BytesIO(text))
     ):
         return True
     if separator != "\t":

@@ -17,10 +17,10 @@ class Web:
     """Few of its rows are ever needed, so they are searched where they lie."""
 
     def __init__(self) -> None:
-        table = pq.ParquetFile(TABLE).read()
         words, self._zipf, self._meant, self._misspelt, self._vector = (
-            column.combine_chunks() for column in table.columns
+            pq.ParquetFile(TABLE).read().columns
         )
+        words = words.combine_chunks()
         self._words = np.frombuffer(words.buffers()[1], f"S{LONGEST}", len(words))
 
     def _row(self, word: str) -> int | None:
