@@ -68,7 +68,8 @@ def _cost(typed: str, meant: str, edits: int, vocabulary: Vocabulary, limit: flo
         own.attested and not usage and lead > _POPULAR_LEAD and _long_enough_to_tell(typed, meant)
     )
     keyed = practice + _FAR_FETCHED * (edits - 1) / (1 if sounds else 2)
-    if not popular and keyed + lowest_cost(edits, not sounds) > min(cost, limit):
+    least = keyed + lowest_cost(edits, len(meant) - len(typed), not sounds)
+    if not popular and least > min(cost, limit):
         return cost
     slip = slip_cost(typed, meant, not sounds)
     if popular and slip < _POPULAR_SLIP - _OTHER_SOUND * bool(sounds):

@@ -46,9 +46,9 @@ _REPLACED = (
 )
 
 
-def lowest_cost(edits: int, same_sound: bool) -> float:
-    """A bound that saves pricing candidates which cannot win."""
-    least = _DOUBLED + (edits - 1) * _SKIPPED
+def lowest_cost(edits: int, missing: int, same_sound: bool) -> float:
+    """A bound that saves pricing candidates which cannot win. `missing` letters were not typed."""
+    least = _DOUBLED + (edits - 1) * (_SKIPPED if missing == edits else _DOUBLED)
     keyed = _ONSET + least
     return min(keyed, _BY_EAR_ONSET + _BY_EAR_SHARE * least) if same_sound else keyed
 
