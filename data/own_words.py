@@ -59,7 +59,7 @@ def weigh_plural(word: str, weights: Weights) -> None:
 
 
 def weigh_participle(word: str, weights: Weights, senses: Senses, words: Container[str]) -> None:
-    """Let the verb outweigh "tinned" and "screaming", but not "thrilled" or "building".
+    """Let the verb outweigh "tinned", but not "thrilled" or "building".
 
     WordNet's counts are too few to say which of its adjectives and nouns are only participles.
     """
@@ -87,8 +87,8 @@ def weigh_participle(word: str, weights: Weights, senses: Senses, words: Contain
         pursuit = any(sense.synset().lexname() == "noun.act" for sense in senses[word, "noun"])
         if pursuit and alone >= 0.8 and _mostly_noun(verb, senses):
             raise_own("singular")
-    elif ahead < 0.5 and not (form == "ing" and _has_adverb(word)):
-        seldom = form == "past" and ahead < -0.5 and not _tagged(word, "adjective", senses)
+    elif ahead < 0.5 and form == "past":
+        seldom = ahead < -0.5 and not _tagged(word, "adjective", senses)
         if alone < (1.3 if seldom else 0.8):
             own = [each for each in weights if each[0] == word]
             excess = 3 * sum(weights[each] for each in own) / weights[key]

@@ -31,6 +31,8 @@ def cut_echo(answer: Answer, item: Item) -> None:
     words, context = answer.text.split(), item.context
     start = _overlap(context.before, words[:-1])
     end = len(words) - _overlap(words[start + 1 :], context.after)
+    if start and not context.is_sentence and words[start] == "and" and end > start + 1:
+        start += 1  # "salt and pepper"
     core = " ".join(words[start:end])
     if core == answer.text or words[start:end] == words[:start]:  # "knock knock" echoes nothing
         return

@@ -22,7 +22,8 @@ _NEW_ANSWERS = 80  # the item's own answers outweigh the study's once it has thi
 _NEW_WORDS = 30_000  # likewise for the study's words and the language's
 _DISCOUNT = 0.6  # from each count: what one person said, a second seldom says
 _INFLECTED = 0.05  # what an answer says for the other forms of its word
-_IN_COMPOUND = 2.0  # what a word gains by making a compound with its neighbour: "electric saw"
+# What a word gains by making, with its neighbour, a compound or a phrase that more people gave.
+_IN_COMPOUND, _IN_ANSWER = 3.0, 4.5
 # The word as typed gets the benefit of the doubt, since a wrong correction is worse than none.
 _LISTED, _UNLISTED = 1.8, -0.4  # added to its frequency's log10
 _MOST_IN_PLACE = 2.0
@@ -93,6 +94,15 @@ class ItemEvidence:
     def given(self, text: str) -> int:
         return self.tally.get(text) or self.phrases[text]
 
+    def spaced(self, word: str) -> str:
+        """The phrase of just these letters that others gave, or that is a listed compound."""
+        return self._closed.get(word) or self.vocabulary.opened(word)
+
+    @cached_property
+    def _closed(self) -> dict[str, str]:
+        rarest_first = reversed(self.phrases.most_common())
+        return {"".join(WORD.findall(phrase)): phrase for phrase, _ in rarest_first}
+
     @property
     def new_answer(self) -> float:
         """The chance of something that nobody else gave."""
@@ -139,8 +149,11 @@ class ItemEvidence:
             pair
             for before, after in self._neighbours[typed][:3]
             for pair in (before and f"{before} {word}", after and f"{word} {after}")
+            if pair
         ]
-        return _IN_COMPOUND * any(map(self.vocabulary.is_compound, filter(None, pairs)))
+        if word != typed and any(self.phrases[pair] > self.tally[typed] for pair in pairs):
+            return _IN_ANSWER
+        return _IN_COMPOUND * any(map(self.vocabulary.is_compound, pairs))
 
     @cached_property
     def topic(self) -> Topic:

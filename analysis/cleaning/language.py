@@ -40,14 +40,19 @@ class Language(ABC):
         """What review proposes for a phrase is cut down as the phrase is."""
         earlier = [answer.doubt for answer in phrases]
         self.trim(phrases, item, multiword)
-        for answer, doubt in zip(phrases, earlier, strict=True):
-            if doubt and doubt is answer.doubt and " " in doubt.proposal:
-                other = Answer(answer.response, 0, doubt.proposal)
-                self.trim([other], item, multiword)
-                settled = other.text == answer.text and doubt.proposal not in answer.earlier
-                answer.doubt = (
-                    None if settled and answer.earlier else doubt._replace(proposal=other.text)
-                )
+        doubted = [
+            (answer, doubt)
+            for answer, doubt in zip(phrases, earlier, strict=True)
+            if doubt and doubt is answer.doubt and " " in doubt.proposal
+        ]
+        others = [Answer(answer.response, 0, doubt.proposal) for answer, doubt in doubted]
+        if others:
+            self.trim(others, item, multiword)
+        for (answer, doubt), other in zip(doubted, others, strict=True):
+            settled = other.text == answer.text and doubt.proposal not in answer.earlier
+            answer.doubt = (
+                None if settled and answer.earlier else doubt._replace(proposal=other.text)
+            )
 
     def recase(self, text: str) -> str:
         """Lower the capitals that `str.lower` gets wrong in this language."""

@@ -41,12 +41,15 @@ def unify_spacing(answers: list[Answer], vocabulary: Vocabulary, key: Callable[[
             alike.append((answer, forms[letters]))
 
     def merit(form: str, count: int) -> tuple[bool, int, bool, str]:
-        """Well spelled first, then commonest, then closed up and in letters."""
+        """Well spelled first, then commonest, then closed up and in letters.
+
+        An apostrophe is left out far more often than it is put in.
+        """
         spelled = all(
             word[0].isdigit() or vocabulary.status(word).standing >= Standing.RARE
             for word in form.replace("-", " ").split()
         )
-        return spelled, count, form.isalpha(), form
+        return spelled, count * (3 if "'" in form else 1), form.isalpha(), form
 
     for answer, counts in alike:
         if len(counts) > 1:
@@ -62,7 +65,10 @@ def _respace(answer: Answer, form: str) -> None:
     word, lemma = answer.text, answer.completion
     answer.completion = form
     if word == lemma:
-        answer.change(form, "spacing" if closed_up(form) == closed_up(word) else "variant")
+        rule = "spacing" if closed_up(form) == closed_up(word) else "variant"
+        answer.change(
+            form, "apostrophe" if form.replace("'", "") == word.replace("'", "") else rule
+        )
         return
     for cut in range(min(len(lemma), 5)):
         stem, ending = lemma[: len(lemma) - cut], lemma[len(lemma) - cut :]

@@ -62,7 +62,9 @@ def _apply(answer: Answer, verdicts: dict[str, Verdict], phrases: Container[str]
     if not found:
         return
     chosen = {word: verdict.word for word, verdict in found.items()}
-    answer.change(WORD.sub(lambda word: chosen.get(word[0], word[0]), typed), "spelling")
+    text = WORD.sub(lambda word: chosen.get(word[0], word[0]), typed)
+    same_letters = "".join(WORD.findall(text)) == "".join(words)
+    answer.change(text, "spacing" if same_letters else "spelling")
     answer.misspellings = {meant: word for word, meant in chosen.items()}
     doubted, verdict = max(found.items(), key=lambda pair: pair[1].doubt)
     chosen[doubted] = verdict.rival
@@ -81,6 +83,9 @@ def _judge(
     if standing == Standing.COMMON:
         rival = max(sorted(near), key=evidence.given, default=None)
         return _possible_slip(word, rival, 0, evidence) if rival else None
+    phrase = evidence.spaced(word) if unknown else ""
+    if phrase and (evidence.given(phrase) or near.keys() <= set(WORD.findall(phrase))):
+        return Verdict(phrase, word, 0, "")
     plain_slip = standing in (Standing.UNKNOWN, Standing.OBSCURE)
     if plain_slip and (form := evidence.vocabulary.inflected_by_rule(word)):
         return Verdict(form, word, 0, "")
@@ -117,20 +122,22 @@ def _possible_slip(word: str, rival: str, doubt: float, evidence: ItemEvidence) 
 def _may_change(word: str, other: str, evidence: ItemEvidence) -> bool:
     """Spelling alone never changes a dictionary word, and nothing changes a common one.
 
-    A rare one may be what the web writes for the other: "trolly". If it is out of place, it may
-    also be a homophone, or lack a letter. So may a well-known name, but with one letter changed it
-    is mostly another name: "mara" is no "mary", nor "rna" "dna".
+    A rare one may be what the web writes for the other ("trolly"), or spoil a compound ("ice
+    creme"). If it is out of place, it may also be a homophone, or have a letter missing or moved.
+    So may a well-known name, but with a letter replaced it is another: "mara" is no "mary".
     """
     vocabulary = evidence.vocabulary
     standing, chance, _ = vocabulary.status(word)
     known = standing == Standing.RARE or (standing == Standing.NAME and chance > _WELL_KNOWN_NAME)
     if not (known or vocabulary.usage(word)) or vocabulary.misspells(word) == other:
         return True
+    if evidence.in_phrase(other, word) > evidence.in_phrase(word, word):
+        return True
     related = evidence.topic.belonging(word)
     if not known:
         return related <= _AT_HOME or bool(vocabulary.misspells(word))
     lacks_letter = len(other) == len(word) + 1 and word[0] == other[0]
-    close = lacks_letter or vocabulary.sound(word) == vocabulary.sound(other)
-    if standing == Standing.NAME and len(word) == len(other):
-        close = sorted(word) == sorted(other)
+    replaced = standing == Standing.NAME and len(word) == len(other)
+    homophone = not replaced and vocabulary.sound(word) == vocabulary.sound(other)
+    close = lacks_letter or homophone or sorted(word) == sorted(other)
     return close and related <= _IN_PLACE

@@ -93,6 +93,10 @@ class Vocabulary(ABC):
     def is_compound(self, phrase: str) -> bool:
         return False
 
+    def opened(self, word: str) -> str:
+        """The listed compound that the word is without its space or hyphen, if any."""
+        return ""
+
     def splits(self, word: str) -> dict[str, float]:
         """The phrases that the word is without their space, each with its log10 probability."""
         return {}

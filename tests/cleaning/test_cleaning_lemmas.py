@@ -120,7 +120,8 @@ def test_a_participle_that_describes_the_subject_stays(prompt):
 @pytest.mark.parametrize(
     ("typed", "lemma"),
     pairs(
-        "cooked/cook tinned/tin grilled/grill parked/park screaming/scream melting/melt moved/move"
+        "cooked/cook tinned/tin grilled/grill parked/park buying/buy moved/move"
+        " challenging/challenging promising/promising warming/warming"
         " building/building boring/boring wedding/wedding icing/icing boxing/boxing tired/tired"
         " thrilled/thrilled relaxed/relaxed surprised/surprised wicked/wicked moped/moped"
     ),
@@ -143,3 +144,22 @@ def test_an_accent_that_makes_another_word_stays():
     assert cleaned({"rose": 20, "rosé": 1}, "to smell ___") == {"rose": "rose", "rosé": "rosé"}
     assert set(cleaned({"rose": 6, "rosé": 4}, "to drink ___").values()) == {"rosé"}
     assert set(cleaned({"resume": 20, "résumé": 1}, "to write ___").values()) == {"resume"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answers"),
+    [
+        ("The meeting was ___.", {"cancelled": 20, "canceled": 15}),
+        ("It was ___.", {"honoured": 5, "honored": 8}),
+        ("to eat ___", {"leftovers": 10, "left overs": 3, "left-overs": 1}),
+        ("to wear ___", {"flip flops": 10, "flipflops": 3}),
+        ("to do ___", {"sit ups": 2, "sit-ups": 1, "a sit-up": 1}),
+    ],
+)
+def test_spellings_of_one_word_share_a_lemma(prompt, answers):
+    assert len(set(cleaned(answers, prompt).values())) == 1
+
+
+def test_a_noun_in_ing_stays_where_it_is_the_answer():
+    got = cleaned({"poisoning": 60, "poison": 2}, "He got sick from food ___.")
+    assert got == {"poisoning": "poisoning", "poison": "poison"}

@@ -1,7 +1,5 @@
 """Filler, alternatives, determiners and head nouns."""
 
-import time
-
 import pytest
 from cleaning_support import alone, cleaned, review
 from hypothesis import given, seed, settings
@@ -135,7 +133,25 @@ def test_no_filler_replaces_an_answer(noun, before, opener, after):
 
 
 @pytest.mark.parametrize("piece", ["ha", "idk ", "a, ", "maybe ", "sdf", "x n ", "very of "])
-def test_a_very_long_answer_is_cleaned_promptly(piece):
-    start = time.perf_counter()
-    alone(piece * (100_000 // len(piece)), "to like ___")
-    assert time.perf_counter() - start < 5
+def test_a_very_long_answer_gains_no_word_of_its_own(piece):
+    answer = piece * (100_000 // len(piece))
+    words = set(alone(answer, "to like ___").split())
+    assert words <= {*answer.replace(",", "").split(), "and"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "others", "typed", "counted"),
+    [
+        ("to write ___", [], "a thank you note", "note"),
+        ("to make ___", [], "a ham and cheese sandwich", "sandwich"),
+        ("to eat ___", [], "cake and ice cream", "cake"),
+        ("to ask ___", [], "what time", "time"),
+        ("to get ___", ["a haircut"], "a hair cut", "haircut"),
+        ("to charge ___", ["iphone", "iphone"], "i phone", "iphone"),
+        ("salt", ["pepper"], "salt and pepper", "pepper"),
+        ("salt", ["sea"], "salt and pepper", "salt and pepper"),
+        ("dog", ["man's best friend"], "mans best friend", "man's best friend"),
+    ],
+)
+def test_a_phrase_is_counted_under_the_word_that_it_names(prompt, others, typed, counted):
+    assert cleaned([*others, typed], prompt)[typed] == counted

@@ -237,3 +237,17 @@ def test_a_neighbour_in_the_phrase_decides_too():
 
 def test_a_possessive_is_not_respelled_into_another_kind_of_word():
     assert cleaned({"lower": 3, "lowe's": 1}, column="word")["lowe's"] == "lowe's"
+
+
+def test_a_compound_without_its_space_is_no_misspelling_of_its_part():
+    answers = {"shirt": 30, "tshirt": 1, "video games": 3, "videogames": 1}
+    assert cleaned(answers, column="word")["tshirt"] == "t-shirt"
+    assert cleaned(answers, column="rule")["videogames"] == "spacing;lemma"
+    assert cleaned({"creation": 30, "cration": 1})["cration"] == "creation"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "typed"), [("ice cream", "ice creme"), ("german shepherd", "german shepard")]
+)
+def test_a_rare_word_that_spoils_a_common_phrase_is_a_slip(phrase, typed):
+    assert cleaned({phrase: 20, typed: 2})[typed] == phrase

@@ -40,7 +40,8 @@ _MOVING = {
 }
 _PORTIONS = {"bar", "bunch", "cup", "cut", "deck", "glass", "loaf", "pack", "pair", "piece"}
 _PRONOUNS = _STANDING_IN | {"this", "that", "these", "those"}
-_DETERMINING = closed.DETERMINERS | {"them"}
+_DETERMINING = closed.DETERMINERS | {"them", "what"}
+_WHEN_OR_WHERE = closed.TIMES | {"home"}
 _NO_NAMES = _OPENERS | _STANDING_IN | _AMOUNTS
 _OFTEN_NOUNS = ("al", "ic", "ive", "ible", "ary", "ent")  # "a rock musical"
 _TITLE = re.compile(
@@ -172,7 +173,8 @@ def _start(words: list[str]) -> int:
         if word in _PRONOUNS:
             opens = following in closed.ARTICLES | closed.POSSESSIVES | {"some", "else's"}
             nominal = following not in _ENDS and max(map(noun_share, [following, *rest])) > 0.5
-            skipped = word != "what" and (opens or (nominal and word in _DETERMINING))
+            thing = noun_share(following) > 0.9 and following not in _WHEN_OR_WHERE
+            skipped = (opens and word != "what") or (nominal and (word in _DETERMINING or thing))
         elif word in _AMOUNTS and following == "of" and rest:
             skipped = rest[0] not in _STANDING_IN - closed.DETERMINERS
         else:
@@ -188,12 +190,22 @@ def _end(words: list[str]) -> int:
         before, after = words[place - 1], words[place + 1 : place + 2]
         if word in ("and", "or", "but") and describes(before) and words[place + 2 :]:
             continue
-        if after and after[0] not in _ENDS and _is_idiom([before, word]):  # "pick up truck"
+        if word == "and" and _modifies(words[place + 1 :]):
+            continue
+        # "Pick up truck" and "thank you note".
+        joined = _is_idiom([before, word]) or (word == "you" and before == "thank")
+        if joined and after and after[0] not in _ENDS:
             continue
         when = word in ("last", "next") and not closed.TIMES.isdisjoint(after)
         if word in _ENDS or when:
             return place
     return len(words)
+
+
+def _modifies(words: list[str]) -> bool:
+    """Of what follows "ham and": "cheese sandwich", but not "ice cream"."""
+    nouns = len(words) == 2 and all(w not in _ENDS and noun_share(w) > 0.5 for w in words)
+    return nouns and not words[0].endswith("s") and not _one_noun(words)
 
 
 def _is_idiom(words: list[str]) -> bool:

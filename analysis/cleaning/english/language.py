@@ -9,6 +9,7 @@ from ..answers import Answer, Item
 from ..context import cut_echo
 from ..language import Language
 from ..spacing import closed_up, unify_spacing
+from ..vocabulary import Standing
 from . import gaps, lemmas, non_answers, variants, words
 from .alternatives import settle_alternatives
 from .heads import take_heads
@@ -50,10 +51,10 @@ class English(Language):
                 _cut_echo(answer, item)
             if multiword != "first" and item.asks != "phrase" and " " in answer.text:
                 _drop_determiner(answer, item)
+        texts = {answer.text for answer in item.answers}  # "a haircut" is "haircut" by now
+        for answer in phrases:
             first, *rest = answer.text.split()
-            if not rest or (
-                first not in closed.FUNCTION_WORDS and closed_up(answer.text) in item.texts
-            ):
+            if not rest or _is_split_word(answer.text, texts, multiword):
                 continue
             if multiword == "first":
                 answer.change(first, "first_word")
@@ -81,6 +82,16 @@ class English(Language):
 def _verb(item: Item) -> str | None:
     """In a word-by-word study, "to kick ___" is the start of a text and no verb item."""
     return None if item.asks else verb_cue(item.prompt)
+
+
+def _is_split_word(phrase: str, texts: set[str], multiword: str) -> bool:
+    """Others gave it closed up: "bee hive", "i phone". But the next word may be "a" or "ice"."""
+    word = closed_up(phrase)
+    if word not in texts:
+        return False
+    spelled = vocabulary().status(word).standing >= Standing.RARE
+    opens_phrase = phrase.split()[0] in closed.FUNCTION_WORDS
+    return multiword == "head" or (not opens_phrase and (spelled or multiword != "first"))
 
 
 def _drop_determiner(answer: Answer, item: Item) -> None:

@@ -11,6 +11,7 @@ from .phrases import QUANTIFIERS
 from .variants import numeral_key
 
 _SUPPORT = 30  # how far others' use of a lemma can tip a choice: "glasses" among many a "glass"
+_PARTICLES = {"ups", "downs", "ins", "outs", "offs", "ons"}  # "sit ups"
 
 
 def find_lemmas(answers: list[Answer], gap: str) -> None:
@@ -44,11 +45,12 @@ def _is_unlisted_plural(word: str) -> bool:
 
 def _follow_closed_forms(answers: list[Answer]) -> None:
     """The lexicon has "emailed" and not "e-mailed", so the second goes where the first does."""
-    if broken := [a for a in answers if not a.text.isalpha() and a.completion == a.text]:
+    if broken := [answer for answer in answers if not answer.text.isalpha()]:
         closed_forms = {answer.text: answer for answer in answers}
         for answer in broken:
             other = closed_forms.get(closed_up(answer.text), answer)
-            if other.completion != other.text:
+            listed = english().readings(other.text)
+            if listed and other.completion != closed_up(answer.completion):
                 answer.change(other.text, "spacing")
                 answer.completion = other.completion
 
@@ -90,6 +92,8 @@ def _phrase_lemma(phrase: str, gap: str, given: dict[str, int]) -> str:
     if keeps_hyphen(phrase) and len(words) > 1:
         weights = lemma_weights(last, gap if first == "re" else "noun")
         return phrase.removesuffix(last) + max(weights, key=weights.__getitem__)
+    if len(words) == 2 and last in _PARTICLES:
+        return phrase[:-1]
     singular = _singular_in(phrase, last, given)
     noun_phrase = phrase.removesuffix(last) + singular
     plain = gap not in ("verb", "base", "infinitive") and closed.FUNCTION_WORDS.isdisjoint(words)

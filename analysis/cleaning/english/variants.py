@@ -1,6 +1,6 @@
 """One spelling for a word that has several: colour and color, 10 and ten."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from ....core.lexicon import english
@@ -90,6 +90,16 @@ def unify_spellings(answers: list[Answer], *, british: bool) -> None:
         if answer.text != text and lexicon.is_sense_bound(text):
             reason = f"Counted as a spelling of '{answer.text}', but it may be another word."
             answer.question(0.1, text, reason)
+    _share_lemmas(varying)
+
+
+def _share_lemmas(answers: list[Answer]) -> None:
+    """Dictionaries list "cancelled" as an adjective and "canceled" not. The majority decides."""
+    lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+    for answer in answers:
+        lemmas[answer.text][answer.completion] += answer.count
+    for answer in answers:
+        answer.completion = lemmas[answer.text].most_common(1)[0][0]
 
 
 def _usual(word: str, british: bool) -> list[str]:

@@ -7,7 +7,13 @@ from math import log10
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from ....core.function_words import CONJUNCTIONS, DETERMINERS, FUNCTION_WORDS, SUBJECTS
+from ....core.function_words import (
+    CONJUNCTIONS,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    SUBJECTS,
+)
 from ....core.lexicon import FORMS, compounds, english
 from ..vocabulary import Standing, Status, Usage, Vocabulary
 from .gaps import FITS, lemma_weights
@@ -75,19 +81,26 @@ class EnglishVocabulary(Vocabulary):
     def is_compound(self, phrase: str) -> bool:
         return is_compound(phrase)
 
+    def opened(self, word: str) -> str:
+        for first, second in self._halves(word):
+            if is_compound(f"{first} {second}"):
+                bound = len(first) == 1 or first in PREPOSITIONS  # "t-shirt", "in-laws"
+                return f"{first}-{second}" if bound else f"{first} {second}"
+        return ""
+
     def splits(self, word: str) -> dict[str, float]:
         found = {}
-        for place in range(1, len(word) - 1):
-            first, second = word[:place], word[place:]
-            if first in self._lexicon and second in self._lexicon:
-                phrase, parts = f"{first} {second}", (_status(first), _status(second))
-                if is_compound(phrase):
-                    found[phrase] = min(part.chance for part in parts) - 1.5
-                elif _stands_alone(first) and _stands_alone(second) and second not in _NEVER_LAST:
-                    opener = first in DETERMINERS or first in ("to", "no")
-                    cost = _PHRASE if opener else _CHANCE_PAIR
-                    found[phrase] = sum(part.chance for part in parts) - cost
+        for first, second in self._halves(word):
+            if _stands_alone(first) and _stands_alone(second) and second not in _NEVER_LAST:
+                opener = first in DETERMINERS or first in ("to", "no")
+                chance = _status(first).chance + _status(second).chance
+                found[f"{first} {second}"] = chance - (_PHRASE if opener else _CHANCE_PAIR)
         return found
+
+    def _halves(self, word: str) -> list[tuple[str, str]]:
+        lexicon = self._lexicon
+        places = (n for n in range(1, len(word) - 1) if word[n:] in lexicon and word[:n] in lexicon)
+        return [(word[:place], word[place:]) for place in places]
 
 
 @cache
