@@ -45,7 +45,7 @@ def build_report(
     excluded = len(handling.excluded)
     sections.append(methods_section(results, sections, excluded, simulated=bool(report.banner)))
     sections += [appendix] if appendix else []
-    sections.append(record_section(record, [*report.files, "review.csv"]))
+    sections.append(record_section(record, [*report.files, handling.review_file]))
     return report
 
 

@@ -61,7 +61,7 @@ def _is_adverbial(words: list[str]) -> bool:
 def _opens_noun_phrase(words: list[str], opener: str = "") -> bool:
     """Where the opener can stand alone, a word that is seldom a noun is none: "that good"."""
     if words[0] in closed.FUNCTION_WORDS and words[0] not in NOUNS_TOO:
-        return False
+        return len(words) > 1 and is_compound(" ".join(words))  # "my in laws"
     alone = opener in _POINTING or opener == "her"
     return any(may_be_noun(word) and not (alone and describes(word)) for word in words[:4])
 

@@ -53,7 +53,6 @@ class Other(Language):
         self.grammar, self._letters, self._dotless_i = grammar(code), Letters(code), code == "tr"
         super().__init__(vocabulary, self.grammar.articles)
         self._non_answers = set(map(bare, self.grammar.non_answers))
-        self._nouns_of: tuple[Item, dict[str, set[str]]] | None = None
 
     def clean(self, items: Sequence[Item], multiword: str | None) -> None:
         for item in items:
@@ -99,20 +98,13 @@ class Other(Language):
 
     def _drop_articles(self, phrases: list[Answer], item: Item) -> None:
         """With no grammar to say that a noun follows, another answer must have the same noun."""
-        nouns = self._nouns(item)
+        nouns = defaultdict(set)
+        for answer in item.answered:
+            nouns[self._noun(self._without_article(answer.text))].add(answer.text)
         for answer in phrases:
             noun = self._without_article(answer.text)
             if any(text != answer.text for text in nouns.get(self._noun(noun), ())):
                 answer.change(noun, "determiner")
-
-    def _nouns(self, item: Item) -> dict[str, set[str]]:
-        """The item's answers by their noun. Kept, as each proposal is trimmed on its own."""
-        if self._nouns_of is None or self._nouns_of[0] is not item:
-            nouns = defaultdict(set)
-            for answer in item.answered:
-                nouns[self._noun(self._without_article(answer.text))].add(answer.text)
-            self._nouns_of = item, nouns
-        return self._nouns_of[1]
 
     def _noun(self, word: str) -> str:
         return word
