@@ -46,8 +46,11 @@ _MISSED = """accouterments/accoutrements aerie/eyrie aerofoil/airfoil aeroplane/
     saree/sari savanna/savannah schtick/shtick sheik/sheikh smokey/smoky snowplough/snowplow
     speciality/specialty stoney/stony sync/synch teepee/tepee teepee/tipi tidbit/titbit
     transferable/transferrable ukelele/ukulele unshakable/unshakeable vice/vise waggon/wagon
-    whiney/whiny whiz/whizz whoosh/woosh wintery/wintry"""
-_ONE_SENSE = """amir annexe bogie boney caddie chequers chivvy coney dicky doggie dowse drier filet
+    whiney/whiny whiz/whizz whoosh/woosh wintery/wintry
+    afterward/afterwards backward/backwards downward/downwards toward/towards upward/upwards
+    burned/burnt dreamed/dreamt leaped/leapt learned/learnt spilled/spilt spoiled/spoilt"""
+_ONE_SENSE = """afterward backward burnt downward dreamt leapt learnt spilt spoilt toward upward
+    amir annexe bogie boney caddie chequers chivvy coney dicky doggie dowse drier filet
     flyer frier girlie goodie homogenous looney louvre myna naught pinkie pitta racquet savannah
     smokey spectre stoney vise whisky yack"""
 

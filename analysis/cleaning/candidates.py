@@ -2,7 +2,7 @@
 
 from rapidfuzz.distance import OSA
 
-from .evidence import ItemEvidence
+from .evidence import WORD, ItemEvidence
 from .vocabulary import Standing, within
 
 Near = dict[str, int]  # candidates, with their distance in edits
@@ -50,6 +50,19 @@ def may_mean(word: str, other: str, evidence: ItemEvidence) -> bool:
     if theirs == Standing.UNKNOWN or standing == theirs == Standing.NAME:
         return False
     return commoner and study.root[word] != study.root.get(other)
+
+
+def same_letters(word: str, near: Near, evidence: ItemEvidence) -> str:
+    """What the word is but for an apostrophe, a space or a hyphen: "mcdonalds", "tshirt"."""
+    standing = evidence.study.standing
+    possessive = f"{word.removesuffix('s')}'s"
+    if word[-1] == "s" and standing[word] < Standing.RARE and possessive in evidence.tally:
+        return possessive
+    if standing[word] != Standing.UNKNOWN or not (phrase := evidence.spaced(word)):
+        return ""
+    # Among many a "creation", "cration" is no "c-ration".
+    rivals = {other for other, edits in near.items() if edits == 1 and other.isalpha()}
+    return phrase if evidence.given(phrase) or rivals <= set(WORD.findall(phrase)) else ""
 
 
 def suggested(word: str, suggestions: Near, evidence: ItemEvidence) -> Near:

@@ -5,9 +5,10 @@ from math import inf
 from typing import NamedTuple
 
 from .answers import Answer, Item
-from .candidates import Near, may_mean, near_in_item, needs_dictionary, suggested
+from .candidates import Near, may_mean, near_in_item, needs_dictionary, same_letters, suggested
 from .evidence import LONGEST_ANSWER, WORD, ItemEvidence, StudyEvidence, count_words
 from .scores import score_readings
+from .spacing import closed_up
 from .vocabulary import Standing, Vocabulary
 
 _WELL_KNOWN_NAME = -7.5
@@ -63,8 +64,7 @@ def _apply(answer: Answer, verdicts: dict[str, Verdict], phrases: Container[str]
         return
     chosen = {word: verdict.word for word, verdict in found.items()}
     text = WORD.sub(lambda word: chosen.get(word[0], word[0]), typed)
-    same_letters = "".join(WORD.findall(text)) == "".join(words)
-    answer.change(text, "spacing" if same_letters else "spelling")
+    answer.change(text, _rule(typed, text))
     answer.misspellings = {meant: word for word, meant in chosen.items()}
     doubted, verdict = max(found.items(), key=lambda pair: pair[1].doubt)
     chosen[doubted] = verdict.rival
@@ -72,6 +72,12 @@ def _apply(answer: Answer, verdicts: dict[str, Verdict], phrases: Container[str]
     # A word inside a phrase is doubted only if others gave the phrase that it would make.
     if not verdict.listed or len(words) == 1 or proposal in phrases:
         answer.question(verdict.doubt, proposal, verdict.reason)
+
+
+def _rule(typed: str, text: str) -> str:
+    if typed.replace("'", "") == text.replace("'", ""):
+        return "apostrophe"
+    return "spacing" if closed_up(typed) == closed_up(text) else "spelling"
 
 
 def _judge(
@@ -83,9 +89,8 @@ def _judge(
     if standing == Standing.COMMON:
         rival = max(sorted(near), key=evidence.given, default=None)
         return _possible_slip(word, rival, 0, evidence) if rival else None
-    phrase = evidence.spaced(word) if unknown else ""
-    if phrase and (evidence.given(phrase) or near.keys() <= set(WORD.findall(phrase))):
-        return Verdict(phrase, word, 0, "")
+    if form := same_letters(word, near, evidence):
+        return Verdict(form, word, 0, "")
     plain_slip = standing in (Standing.UNKNOWN, Standing.OBSCURE)
     if plain_slip and (form := evidence.vocabulary.inflected_by_rule(word)):
         return Verdict(form, word, 0, "")

@@ -292,3 +292,14 @@ def test_a_slip_is_taken_for_no_accent_compound_or_plural():
     assert (
         cleaned({"thèmes": 10, "thèmees": 1}, column="word", language="fr")["thèmees"] == "thèmes"
     )
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "lemma"),
+    [
+        *[("es", "peces", "pez"), ("es", "leones", "león"), ("es", "ratones", "ratón")],
+        ("fr", "Paris", "paris"),
+    ],
+)
+def test_a_rare_word_does_not_become_the_lemma_of_a_common_one(language, typed, lemma):
+    assert cleaned([typed], language=language)[typed] == lemma

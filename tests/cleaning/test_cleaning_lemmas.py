@@ -163,3 +163,42 @@ def test_spellings_of_one_word_share_a_lemma(prompt, answers):
 def test_a_noun_in_ing_stays_where_it_is_the_answer():
     got = cleaned({"poisoning": 60, "poison": 2}, "He got sick from food ___.")
     assert got == {"poisoning": "poisoning", "poison": "poison"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "usual", "stray", "lemma"),
+    [
+        ("to rake ___", "leaves", "leave", "leaf"),
+        ("", "watering can", "water can", "watering can"),
+        ("She used a ___.", "frying pan", "fry pan", "frying pan"),
+    ],
+)
+def test_a_stray_answer_does_not_rename_the_usual_one(prompt, usual, stray, lemma):
+    assert cleaned({usual: 14, stray: 2}, prompt)[usual] == lemma
+
+
+@pytest.mark.parametrize(
+    ("prompt", "word"),
+    [
+        ("He bought ___ vegetables.", "canned"),
+        ("She drank ___ tea.", "iced"),
+        ("The ___ child would not sleep.", "spoiled"),
+    ],
+)
+def test_a_participle_before_a_noun_is_an_adjective(prompt, word):
+    assert alone(word, prompt) == word
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"McDonalds": 6, "McDonald's": 4},
+        {"toward": 12, "towards": 8},
+        {"burnt": 5, "burned": 4},
+        {"a t-shirt": 4, "a tshirt": 3},
+    ],
+)
+def test_two_ways_to_write_a_word_are_counted_as_one(answers):
+    got = cleaned(answers | {"a shirt": 15}, "to see ___", unit="word")
+    assert len({got[answer] for answer in answers}) == 1
+    assert "shirt" not in [got[answer] for answer in answers]

@@ -30,8 +30,8 @@ FITS["modified"] = FITS["noun"] | {"adjective": 1, "compared": 1, "past": 0.3}
 FITS["infinitive"] = FITS["verb"] | {"ing": 1e-5}
 FITS["predicate"] = FITS["open"] | {"adjective": 1, "past": 0.03, "irregular": 0.03}  # "was bored"
 FITS["base"] = FITS["verb"]
-# Forms that are their own lemma in such a gap: "to saw", "too bored".
-_AS_THEY_ARE = {"base": {"base"}, "adjective": {"adjective"}}
+# Forms that are their own lemma in such a gap: "to saw", "too bored", "a spoiled child".
+_AS_THEY_ARE = {"base": {"base"}, "adjective": {"adjective"}, "modified": {"adjective"}}
 
 _BEFORE_NOUN = (closed.ARTICLES | closed.POSSESSIVES | {"of", "with", "from", "into"}) - {"her"}
 _AFTER_NOUN = closed.FUNCTION_WORDS - {"and", "or", "but"}
@@ -60,6 +60,8 @@ def gap_kind(item: Item) -> str:
         return "verb"
     if previous in _BEFORE_ADJECTIVE:
         return "adjective"
+    if after and _mostly(previous, "verb") and _mostly(after[0], "noun"):
+        return "modified"  # "bought ___ vegetables"
     votes = {"noun": 0.0, "verb": 0.0, "adjective": 0.0, "open": 1.0}
     votes["adjective"] += 2 * (previous in _LINKING)
     votes["verb"] += 2 * (previous == "to" or (bool(after) and after[0] in _BEFORE_NOUN - {"of"}))
@@ -74,6 +76,11 @@ def gap_kind(item: Item) -> str:
     if kind == "verb" and previous == "to":
         return "base"
     return "infinitive" if kind == "verb" and _bare_verbs_after_noun(item) else kind
+
+
+def _mostly(word: str, pos: str) -> bool:
+    content = word not in closed.FUNCTION_WORDS and word not in closed.TIMES
+    return content and sum(share for its, share in _parts_of_speech(word) if its == pos) > 0.8
 
 
 def _before_adverbs(words: list[str]) -> str:
@@ -105,6 +112,8 @@ def lemma_weights(word: str, gap: str) -> dict[str, float]:
     """Each lemma that the word may have in this kind of gap, with a weight."""
     readings = english().readings(word)
     if any(form in _AS_THEY_ARE.get(gap, ()) and lemma == word for lemma, form, _ in readings):
+        return {word: 1.0}
+    if gap == "modified" and any(form == "past" for _, form, _ in readings):  # "iced tea"
         return {word: 1.0}
     weights: dict[str, float] = defaultdict(float)
     for lemma, form, share in readings:

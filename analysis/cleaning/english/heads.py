@@ -38,7 +38,9 @@ _MOVING = {
     "take",
     "walk",
 }
-_PORTIONS = {"bar", "bunch", "cup", "cut", "deck", "glass", "loaf", "pack", "pair", "piece"}
+_MEASURES = {"bunch", "pair", "piece", "slice"}
+_VESSELS = {"bag", "bar", "bottle", "bowl", "box", "can", "cup", "deck", "glass", "loaf", "pack"}
+_PORTIONS = _MEASURES | _VESSELS | {"cut"}
 _PRONOUNS = _STANDING_IN | {"this", "that", "these", "those"}
 _DETERMINING = closed.DETERMINERS | {"them", "what"}
 _WHEN_OR_WHERE = closed.TIMES | {"home"}
@@ -104,6 +106,8 @@ class _HeadFinder:
         if is_set_phrase(words) or _one_noun(words) or _is_idiom(words):
             return words
         words = words[_start(words) :]
+        if words[1:2] == ["of"] and words[2:] and self._measures(words[0], words[2:]):
+            return self.head(words[2:])
         if words[1:2] == ["else"] or " ".join(words[:2]) in PAIRED_PRONOUNS:
             return words[:2]
         if words[0] in _PRONOUNS:
@@ -122,6 +126,12 @@ class _HeadFinder:
             if len(words) >= length and _one_noun(words[-length:]):
                 return words[-length:]
         return words[-2:] if len(words) > 1 and self._belong_together(*words[-2:]) else words[-1:]
+
+    def _measures(self, noun: str, rest: list[str]) -> bool:
+        """A pair of shoes is shoes, and a glass of water is water where more gave that."""
+        unit = lemma(noun, "noun")
+        held = unit in _VESSELS and self._given(rest[-1]) > self._given(unit)
+        return held or (unit in _MEASURES and _STANDING_IN.isdisjoint(rest[-1:]))
 
     def _trails(self, words: list[str]) -> bool:
         """Whether the last word only says something of the first: "door open", "dogs barking"."""

@@ -9,6 +9,7 @@ from ..spacing import closed_up, keeps_hyphen
 from .gaps import lemma_weights
 from .phrases import QUANTIFIERS
 from .variants import numeral_key
+from .vocabulary import is_compound
 
 _SUPPORT = 30  # how far others' use of a lemma can tip a choice: "glasses" among many a "glass"
 _PARTICLES = {"ups", "downs", "ins", "outs", "offs", "ons"}  # "sit ups"
@@ -61,6 +62,13 @@ def _choose(answer: Answer, weights: dict[str, float], given: dict[str, int]) ->
         lemma: weight * (1 + _SUPPORT * min(1, (lemma != word) * given.get(lemma, 0) / given[word]))
         for lemma, weight in weights.items()
     }
+    # One who typed "leave" does not make it the lemma of the many "leaves".
+    usual = max(weights, key=weights.__getitem__)
+    if usual != word:
+        scores = {
+            lemma: score if given.get(lemma, 0) >= given[word] / 2 else weights[lemma]
+            for lemma, score in scores.items()
+        } | {usual: scores[usual]}
     best, rival, *_ = sorted(scores, key=lambda lemma: (-scores[lemma], lemma))
     answer.completion = best
     # The choice moves a cloze value only if others gave one of the lemmas.
@@ -100,5 +108,7 @@ def _phrase_lemma(phrase: str, gap: str, given: dict[str, int]) -> str:
     counted = first in QUANTIFIERS or first == "few" or numeral_key(first).isdigit()  # "two dogs"
     if singular != last and ((plain and not counted) or noun_phrase in given):
         return noun_phrase
+    if is_compound(phrase):  # "Watering can" is no form of "water can".
+        return phrase
     verb_phrases = (r.lemma + phrase.removeprefix(first) for r in english().readings(first))
     return next((other for other in verb_phrases if other != phrase and other in given), phrase)

@@ -7,6 +7,8 @@ from ....core.lexicon import english
 from ..answers import Answer
 from ..spacing import closed_up, keeps_hyphen
 from ..tidy import plain_words
+from ..vocabulary import Standing
+from .vocabulary import vocabulary
 from .words import without_accents
 
 _ENOUGH = 3  # answers with a word, for their own majority to settle its spelling
@@ -43,6 +45,8 @@ def spelling_key(text: str) -> str:
     if keeps_hyphen(text):
         return text
     spellings = english().spellings
+    if text.endswith("'s") and vocabulary().status(text[:-2] + "s").standing < Standing.RARE:
+        text = text[:-2] + "s"  # "mcdonald's"
     words = without_accents(text).replace("-", " ").split()
     return numeral_key(closed_up(" ".join(spellings.get(word, [word])[0] for word in words)))
 

@@ -122,6 +122,8 @@ class Reader:
     def _by_ending(self, word: str) -> Readings | None:
         dictionary = self._dictionary
         lemma = dictionary.lemma(word)
+        if lemma and self._is_mostly_name(word, lemma):
+            return Readings(word, word)
         own = dictionary.is_headword(word) or (lemma and self._has_own_plural(word))
         if own and not (lemma and self._is_s_plural(word, lemma)):
             return self._own_word(word, lemma or word)
@@ -132,6 +134,12 @@ class Reader:
         singular = self._nearest(word, lemma)
         # "Gata" is a noun, or a form of an adjective.
         return Readings(lemma, singular, None if singular == lemma else lemma)
+
+    def _is_mostly_name(self, word: str, lemma: str) -> bool:
+        """Paris is also the plural of "pari", but far too frequent for that."""
+        dictionary, name = self._dictionary, word.capitalize()
+        frequent = dictionary.frequency(word) > 6 * dictionary.frequency(lemma)
+        return frequent and dictionary.lemma(name) == name
 
     def _own_word(self, word: str, lemma: str) -> Readings:
         """A headword stays, though it may be a verb's form too."""
@@ -185,8 +193,12 @@ class Reader:
         if not self._grammar.plural_in_s or self._is_s_plural(form, lemma):
             return lemma
         if form.endswith("s"):
-            same = self._dictionary.lemma(form[:-1], rarest=0) in (lemma, form[:-1])
-            return form[:-1] if same and form.endswith(("as", "es")) else lemma
+            short, frequency = form[:-1], self._dictionary.frequency
+            listed = self._dictionary.lemma(short, rarest=0)
+            # "Peces" is of "pez", and not of the rare word "pece".
+            in_use = frequency(short) > min(frequency(form) / 2, frequency(lemma))
+            same = listed == lemma or (listed == short and in_use)
+            return short if same and form.endswith(("as", "es")) else lemma
         return form if self._dictionary.frequency(f"{form}s") else lemma
 
     def _unlikely(self, word: str) -> Readings:
@@ -200,8 +212,10 @@ class Reader:
         return self._singular(word) or Readings(word)
 
     def _singular(self, word: str) -> Readings | None:
-        """For a plural that the dictionary lacks or misplaces: "étés", "flores"."""
+        """For a plural that the dictionary lacks or misplaces: "étés", "flores", "ratones"."""
         frequency = self._dictionary.frequency
+        if word.endswith("ones") and self._dictionary.knows(stressed := f"{word[:-4]}ón"):
+            return Readings(stressed, stressed)
         for singular in (word[:-1], word[:-2]):
             if self._is_s_plural(word, singular) and frequency(singular) > frequency(word) / 10:
                 readings = self.readings(singular)
