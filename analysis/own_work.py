@@ -11,7 +11,8 @@ from .cleaning import holds_edits
 from .cleaning.decisions import ANSWER_COLUMNS, CORRECTION_COLUMNS
 from .exclusions import ID_HEADERS
 
-_CLEANED = {"response", "word", "completion", "rule"}
+# A table with only `completion` or `word` may as well be an earlier output.
+_DECIDING = {*CORRECTION_COLUMNS, "accept"} - {"completion", "word"}
 _KNOWN = [*ANSWER_COLUMNS, *CORRECTION_COLUMNS, "item", "participant", "reason"]
 
 
@@ -32,16 +33,15 @@ def kind_of_work(path: Path, ids: Collection[str], columns: Iterable[str] = ()) 
     if _is_cleaned(names, own):
         return None
     if not names.isdisjoint(ANSWER_COLUMNS):
-        # With only `completion` or `word` it may as well be any cleaner's last output.
-        decides = not names.isdisjoint({*CORRECTION_COLUMNS, "accept"} - _CLEANED)
-        return "corrections" if decides and holds_edits(path) else None
+        return "corrections" if names & _DECIDING and holds_edits(path) else None
     first_cells = [*table.columns[:1], *table.iloc[:1, :1].to_numpy().ravel()]
     lists_people = names & ID_HEADERS or any(str(cell).strip() in ids for cell in first_cells)
     return "exclusions" if lists_people and "item" not in names else None
 
 
 def _is_cleaned(names: set[str], own: set[str]) -> bool:
-    return names >= _CLEANED and "correction" not in names - own
+    """By us or by any other cleaner."""
+    return names >= {"response", "completion"} and _DECIDING.isdisjoint(names - own)
 
 
 def _first_line(path: Path) -> set[str]:

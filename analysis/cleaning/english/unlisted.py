@@ -1,7 +1,7 @@
 """How likely it is that a string which no dictionary has was meant as typed."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -57,6 +57,7 @@ def _stems(word: str) -> Iterator[tuple[str, str]]:
                 yield stem[:-1], form
 
 
+@lru_cache(1 << 15)
 def _chance(word: str, form: str) -> float:
     """That a word of running text is this one, in this form."""
     entry = english().entry(word)
