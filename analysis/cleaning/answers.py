@@ -1,5 +1,7 @@
 """What the steps work on: each distinct answer to one prompt, and what has been done to it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,6 +44,14 @@ class Answer:
             self.doubt = Doubt(chance, proposal, reason, of_lemma)
 
 
+def count_texts(answers: Iterable[Answer]) -> Counter[str]:
+    """How many people gave each text, as the answers now stand."""
+    given: Counter[str] = Counter()
+    for answer in answers:
+        given[answer.text] += answer.count
+    return given
+
+
 @dataclass
 class Item:
     """One prompt with its answers, in alphabetical order so that row order decides nothing."""
@@ -61,6 +71,11 @@ class Item:
     @cached_property
     def size(self) -> int:
         return sum(answer.count for answer in self.answers)
+
+    @property
+    def written(self) -> set[str]:
+        """The words that the researcher wrote, which are never respelled."""
+        return {*self.context.before, *self.context.after, *self.targets}
 
     @property
     def answered(self) -> list[Answer]:

@@ -65,11 +65,11 @@ def same_letters(word: str, near: Near, evidence: ItemEvidence) -> str:
     return phrase if evidence.given(phrase) or rivals <= set(WORD.findall(phrase)) else ""
 
 
-def suggested(word: str, suggestions: Near, evidence: ItemEvidence) -> Near:
+def suggested(word: str, suggestions: list[str], evidence: ItemEvidence) -> Near:
     """What the word may mean though nobody else gave that. A possessive stays one: "Patak's"."""
     vocabulary = evidence.vocabulary
     others = {*suggestions, vocabulary.misspells(word)} - {""}
-    # The largest dictionaries have some misspellings: "fuschia".
+    # The largest dictionaries have some misspellings: "calender".
     others = {
         other
         if vocabulary.status(other).standing >= Standing.RARE

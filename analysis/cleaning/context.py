@@ -1,5 +1,6 @@
 """What an item's prompt tells the cleaner, and cutting a prompt that an answer repeats."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...core.function_words import DETERMINERS
@@ -7,7 +8,7 @@ from ...core.prompts import GAP, split_gap
 from .answers import Answer, Item
 from .tidy import plain_words
 
-_LONGEST_ECHO = 200  # words
+_LONGEST_ECHO = 200  # words or characters
 
 
 @dataclass(slots=True, frozen=True)
@@ -29,8 +30,8 @@ class Context:
 def cut_echo(answer: Answer, item: Item) -> None:
     """Cut the words beside the gap from an answer that has more to it than those."""
     words, context = answer.text.split(), item.context
-    start = _overlap(context.before, words[:-1])
-    end = len(words) - _overlap(words[start + 1 :], context.after)
+    start = overlap(context.before, words[:-1])
+    end = len(words) - overlap(words[start + 1 :], context.after)
     if start and not context.is_sentence and words[start] == "and" and end > start + 1:
         start += 1  # "salt and pepper"
     core = " ".join(words[start:end])
@@ -43,7 +44,7 @@ def cut_echo(answer: Answer, item: Item) -> None:
         answer.question(0.1, core, "It repeats the cue, and is counted whole.")
 
 
-def _overlap(left: list[str], right: list[str]) -> int:
-    """How many words both end `left` and begin `right`."""
+def overlap(left: Sequence[str], right: Sequence[str], least: int = 1) -> int:
+    """How many words, or characters, both end `left` and begin `right`."""
     longest = min(len(left), len(right), _LONGEST_ECHO)
-    return next((n for n in range(longest, 0, -1) if left[-n:] == right[:n]), 0)
+    return next((n for n in range(longest, least - 1, -1) if left[-n:] == right[:n]), 0)

@@ -15,7 +15,7 @@ from .topic import Topic
 from .vocabulary import Standing, Vocabulary
 
 WORD = re.compile(r"[^ -]+")
-LONGEST_ANSWER = 200  # characters; longer text is left as typed
+_LONGEST_ANSWER = 200  # characters; longer text is left as typed
 _LONGEST_WORD = 30
 _FAVOURITES = 100  # of an item's words are compared with each other word, which keeps work linear
 _NEW_ANSWERS = 80  # the item's own answers outweigh the study's once it has this many
@@ -30,14 +30,23 @@ _MOST_IN_PLACE = 2.0
 _REPEATED = 2  # its chance grows with this power of its count, as few repeat another's slip
 
 
+def words_of(text: str) -> list[str]:
+    return WORD.findall(text) if len(text) <= _LONGEST_ANSWER else []
+
+
+def with_words(text: str, chosen: dict[str, str]) -> str:
+    """The text with those words replaced, and its spaces and hyphens as they were."""
+    return WORD.sub(lambda word: chosen.get(word[0], word[0]), text)
+
+
 def count_words(item: Item) -> dict[str, int]:
     """The words whose spelling is checked: not numbers, codes or pasted essays."""
     tally: dict[str, int] = defaultdict(int)
     for answer in item.answers:
         if answer.text.isalpha() and 1 < len(answer.text) <= _LONGEST_WORD:
             tally[answer.text] += answer.count
-        elif len(answer.text) <= LONGEST_ANSWER:
-            for word in WORD.findall(answer.text):
+        else:
+            for word in words_of(answer.text):
                 if len(word) <= _LONGEST_WORD and _spelled(word):
                     tally[word] += answer.count
     return dict(tally)

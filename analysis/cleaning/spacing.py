@@ -27,6 +27,13 @@ def closed_up(text: str) -> str:
     return text.replace("'", "" if " " in text else "'").replace(" ", "").replace("-", "")
 
 
+def rule_between(text: str, other: str, otherwise: str) -> str:
+    """The rule to name where one text becomes the other: `otherwise` if their letters differ."""
+    if text.replace("'", "") == other.replace("'", ""):
+        return "apostrophe"
+    return "spacing" if closed_up(text) == closed_up(other) else otherwise
+
+
 def unify_spacing(answers: list[Answer], vocabulary: Vocabulary, key: Callable[[str], str]) -> None:
     """Give such answers their commonest form. `key` may make further answers alike."""
     unusual = {key(closed_up(a.completion)) for a in answers if not _plain(a.completion)}
@@ -65,10 +72,7 @@ def _respace(answer: Answer, form: str) -> None:
     word, lemma = answer.text, answer.completion
     answer.completion = form
     if word == lemma:
-        rule = "spacing" if closed_up(form) == closed_up(word) else "variant"
-        answer.change(
-            form, "apostrophe" if form.replace("'", "") == word.replace("'", "") else rule
-        )
+        answer.change(form, rule_between(word, form, "variant"))
         return
     for cut in range(min(len(lemma), 5)):
         stem, ending = lemma[: len(lemma) - cut], lemma[len(lemma) - cut :]

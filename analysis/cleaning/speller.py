@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .answers import Answer, Item
 from .candidates import Near, may_mean, near_in_item, needs_dictionary, same_letters, suggested
-from .evidence import LONGEST_ANSWER, WORD, ItemEvidence, StudyEvidence, count_words
+from .evidence import ItemEvidence, StudyEvidence, count_words, with_words, words_of
 from .scores import score_readings
-from .spacing import closed_up
+from .spacing import rule_between
 from .vocabulary import Standing, Vocabulary
 
 _WELL_KNOWN_NAME = -7.5
@@ -38,7 +38,7 @@ def correct_spelling(items: Sequence[Item], gaps: Sequence[str], vocabulary: Voc
         if needs_dictionary(word, near, evidence)
     )
     for item, evidence, words in zip(items, evidences, suspects, strict=True):
-        written = {*item.context.before, *item.context.after, *item.targets}  # by the researcher
+        written = item.written
         verdicts = {
             word: verdict
             for word, near in words.items()
@@ -56,32 +56,26 @@ def correct_spelling(items: Sequence[Item], gaps: Sequence[str], vocabulary: Voc
 
 def _apply(answer: Answer, verdicts: dict[str, Verdict], phrases: Container[str]) -> None:
     typed = answer.text
-    words = WORD.findall(typed) if len(typed) <= LONGEST_ANSWER else []
+    words = words_of(typed)
     found = {word: verdicts[word] for word in words if word in verdicts}
     # "Walkie" is no slip for the "talkie" beside it.
     found = {word: v for word, v in found.items() if v.word == word or v.word not in words}
     if not found:
         return
     chosen = {word: verdict.word for word, verdict in found.items()}
-    text = WORD.sub(lambda word: chosen.get(word[0], word[0]), typed)
-    answer.change(text, _rule(typed, text))
+    text = with_words(typed, chosen)
+    answer.change(text, rule_between(typed, text, "spelling"))
     answer.misspellings = {meant: word for word, meant in chosen.items()}
     doubted, verdict = max(found.items(), key=lambda pair: pair[1].doubt)
     chosen[doubted] = verdict.rival
-    proposal = WORD.sub(lambda word: chosen.get(word[0], word[0]), typed)
+    proposal = with_words(typed, chosen)
     # A word inside a phrase is doubted only if others gave the phrase that it would make.
     if not verdict.listed or len(words) == 1 or proposal in phrases:
         answer.question(verdict.doubt, proposal, verdict.reason)
 
 
-def _rule(typed: str, text: str) -> str:
-    if typed.replace("'", "") == text.replace("'", ""):
-        return "apostrophe"
-    return "spacing" if closed_up(typed) == closed_up(text) else "spelling"
-
-
 def _judge(
-    word: str, near: Near, suggestions: dict[str, Near], evidence: ItemEvidence
+    word: str, near: Near, suggestions: dict[str, list[str]], evidence: ItemEvidence
 ) -> Verdict | None:
     standing = evidence.study.standing[word]
     unknown = standing == Standing.UNKNOWN
@@ -94,7 +88,7 @@ def _judge(
     plain_slip = standing in (Standing.UNKNOWN, Standing.OBSCURE)
     if plain_slip and (form := evidence.vocabulary.inflected_by_rule(word)):
         return Verdict(form, word, 0, "")
-    others = suggested(word, suggestions.get(word, {}), evidence)
+    others = suggested(word, suggestions.get(word, []), evidence)
     if not (unknown or near or others):
         return None
     splits = evidence.vocabulary.splits(word) if unknown and word in suggestions else {}

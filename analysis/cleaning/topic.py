@@ -7,8 +7,8 @@ import numpy as np
 
 from .vocabulary import Vocabulary
 
-# A logistic regression's weights, for telling an answer from another word of its frequency: the
-# cosines to the nearest other word and to the average one, and the number of those words.
+# The weights of the cosines to the nearest other word and to the average one, and of the number of
+# those words. They were fitted to corrected answers, along with the speller's other constants.
 _NEAREST, _AVERAGE, _TENFOLD, _UNRELATED = 2.0, 10.0, 0.55, -1.7
 _FEW = 2  # with only this many other words, the result counts half
 _UNMEASURED = -0.5  # a word without a vector is seldom anybody's answer
@@ -28,7 +28,7 @@ class Topic:
         self._meanings = np.array(list(found.values()))
 
     def belonging(self, word: str) -> float:
-        """The same for a word as it was typed, which must also be of a class that others are.
+        """The relatedness of a word as typed, which must also be of a class that others are.
 
         The web so often writes "dingy" for "dinghy" that only this tells it from the boats.
         """

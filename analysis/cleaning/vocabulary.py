@@ -101,11 +101,11 @@ class Vocabulary(ABC):
         """The phrases that the word is without their space, each with its log10 probability."""
         return {}
 
-    def near(self, words: Iterable[str]) -> dict[str, dict[str, int]]:
-        """For each word, the few most promising suggestions, with their distance in edits."""
+    def near(self, words: Iterable[str]) -> dict[str, list[str]]:
+        """For each word, the few most promising suggestions."""
         found: dict[str, dict[str, int]] = {word: {} for word in words}
         if not found:
-            return found
+            return {}
         for (initial, length), batch in track(_grouped(found).items(), "Checking spelling"):
             # Few words go wrong both in their first letter and elsewhere, except by ear.
             edits = 1 if length < 5 else 2 if length < 9 else 3
@@ -120,7 +120,7 @@ class Vocabulary(ABC):
             word: self._shortlist(word, found[word], homophones.get(word, [])) for word in found
         }
 
-    def _shortlist(self, word: str, near: dict[str, int], homophones: list[str]) -> dict[str, int]:
+    def _shortlist(self, word: str, near: dict[str, int], homophones: list[str]) -> list[str]:
         """A rough score picks the candidates that are worth the speller's exact one."""
         zipf = self.suggestions()
         rough = {other: zipf[other] / 2 - 2 * edits for other, edits in near.items()}
@@ -129,9 +129,9 @@ class Vocabulary(ABC):
             sounds = self.sound_gap(word, other)
             if edits <= max(2, (len(word) + 1) // 2) + 2 * (len(word) > 4 and not sounds):
                 by_ear = zipf[other] / 2 - 1 - edits / 2 - sounds
-                near[other], rough[other] = edits, max(by_ear, rough.get(other, by_ear))
+                rough[other] = max(by_ear, rough.get(other, by_ear))
         best = nlargest(_SHORTLIST, sorted(rough), key=rough.__getitem__)
-        return {other: near[other] for other in best if rough[other] > rough[best[0]] - 2.5}
+        return [other for other in best if rough[other] > rough[best[0]] - 2.5]
 
     def _other_starts(self, word: str) -> set[str]:
         """The suggestions that one slip at the first letter would turn into the word."""

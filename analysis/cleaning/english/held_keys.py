@@ -1,11 +1,10 @@
 """The word that was meant where a key was held down: "dooooog"."""
 
 import re
-from collections import Counter
 from itertools import product
 
 from ....core.function_words import FUNCTION_WORDS
-from ..answers import Answer, Item
+from ..answers import Answer, Item, count_texts
 from ..vocabulary import Standing
 from .gaps import gap_kind
 from .vocabulary import vocabulary
@@ -30,9 +29,7 @@ def settle_held_keys(item: Item) -> None:
     """Whether "hissss" is "his" or "hiss" is for the other answers to say, and then the gap."""
     if not (held := [answer for answer in item.answers if "held_key" in answer.rules]):
         return
-    given: Counter[str] = Counter()
-    for answer in item.answers:
-        given[answer.text] += answer.count
+    given = count_texts(item.answers)
     wants_noun = not item.asks and gap_kind(item) == "noun"
 
     def merit(word: str) -> tuple[int, bool, float]:

@@ -1,10 +1,8 @@
 """The lemma of each English answer."""
 
-from collections import defaultdict
-
 from ....core import function_words as closed
 from ....core.lexicon import compounds, english
-from ..answers import Answer
+from ..answers import Answer, count_texts
 from ..spacing import closed_up, keeps_hyphen
 from .gaps import lemma_weights
 from .phrases import QUANTIFIERS
@@ -16,9 +14,7 @@ _PARTICLES = {"ups", "downs", "ins", "outs", "offs", "ons"}  # "sit ups"
 
 
 def find_lemmas(answers: list[Answer], gap: str) -> None:
-    given: dict[str, int] = defaultdict(int)
-    for answer in answers:
-        given[answer.text] += answer.count
+    given = count_texts(answers)
     # A word that follows a determiner in any answer is a noun in all of them: "a wound", "wound".
     nouns = {answer.text for answer in answers if "determiner" in answer.rules}
     for answer in answers:
@@ -58,17 +54,14 @@ def _follow_closed_forms(answers: list[Answer]) -> None:
 
 def _choose(answer: Answer, weights: dict[str, float], given: dict[str, int]) -> None:
     word = answer.text
-    scores = {
-        lemma: weight * (1 + _SUPPORT * min(1, (lemma != word) * given.get(lemma, 0) / given[word]))
-        for lemma, weight in weights.items()
-    }
-    # One who typed "leave" does not make it the lemma of the many "leaves".
     usual = max(weights, key=weights.__getitem__)
-    if usual != word:
-        scores = {
-            lemma: score if given.get(lemma, 0) >= given[word] / 2 else weights[lemma]
-            for lemma, score in scores.items()
-        } | {usual: scores[usual]}
+
+    def support(lemma: str) -> float:
+        """One who typed "leave" does not make it the lemma of the many "leaves"."""
+        share = (lemma != word) * given.get(lemma, 0) / given[word]
+        return min(1, share) if usual in (word, lemma) or share >= 0.5 else 0
+
+    scores = {lemma: weight * (1 + _SUPPORT * support(lemma)) for lemma, weight in weights.items()}
     best, rival, *_ = sorted(scores, key=lambda lemma: (-scores[lemma], lemma))
     answer.completion = best
     # The choice moves a cloze value only if others gave one of the lemmas.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from ..answers import Answer, Item
-from ..evidence import LONGEST_ANSWER, WORD, count_words
+from ..evidence import count_words, with_words, words_of
 from .letters import bare
 from .vocabulary import COMMON, Foreign
 
@@ -39,10 +39,9 @@ class Accents:
             for word in tally:
                 for typing in () if word.isascii() else self._typings(word):
                     accented[typing].append(word)
-            written = {*item.context.before, *item.context.after, *item.targets}
             verdicts = {
                 word: verdict
-                for word in tally.keys() - written
+                for word in tally.keys() - item.written
                 if (verdict := self._judge(word, accented.get(bare(word), []), tally))
             }
             for answer in item.answers if verdicts else ():
@@ -144,15 +143,14 @@ def _beside_favourite(word: str, tally: Counter[str]) -> bool:
 
 def _apply(answer: Answer, verdicts: dict[str, Verdict]) -> None:
     typed = answer.text
-    words = WORD.findall(typed) if len(typed) <= LONGEST_ANSWER else []
-    found = {word: verdicts[word] for word in words if word in verdicts}
+    found = {word: verdicts[word] for word in words_of(typed) if word in verdicts}
     if not found:
         return
     chosen = {word: verdict.counted for word, verdict in found.items()}
-    answer.change(WORD.sub(lambda word: chosen.get(word[0], word[0]), typed), "accent")
+    answer.change(with_words(typed, chosen), "accent")
     doubted, (counted, rival, doubt) = max(found.items(), key=lambda pair: pair[1].doubt)
     if doubt:
         chosen[doubted] = rival
-        proposal = WORD.sub(lambda word: chosen.get(word[0], word[0]), typed)
+        proposal = with_words(typed, chosen)
         reason = f"Counted as '{counted}', but only an accent tells it from '{rival}'."
         answer.question(doubt, proposal, reason)

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 
-from ..answers import Answer, Item
+from ..answers import Answer, Item, count_texts
+from ..context import overlap
 from ..tidy import take_first, without_punctuation
 
 _SCRIPTS = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, kana and Han
 _BETWEEN_CHOICES = re.compile("[、,;/]|または|或者")
 _LONGEST_CHOICE = 6  # characters; a longer stretch around a comma is a clause
-_LONGEST_ECHO = 200  # characters
+_SHORTEST_ECHO = 2  # characters; a single one may be chance
 
 
 def repair(answer: Answer, *, one_answer: bool) -> None:
@@ -34,17 +35,9 @@ def cut_echoes(item: Item) -> None:
     before, after = "".join(item.context.before), "".join(item.context.after)
     if not (item.context.is_sentence and _SCRIPTS.search(before + after)):
         return
-    counts: dict[str, int] = {}
-    for answer in item.answers:
-        counts[answer.text] = counts.get(answer.text, 0) + answer.count
+    counts = count_texts(item.answers)
     for answer in item.answered:
-        core = answer.text[_overlap(before, answer.text) :]
-        core = core[: len(core) - _overlap(core, after)].strip()
-        if core and counts.get(core, 0) > counts[answer.text]:
+        core = answer.text[overlap(before, answer.text, _SHORTEST_ECHO) :]
+        core = core[: len(core) - overlap(core, after, _SHORTEST_ECHO)].strip()
+        if core and counts[core] > counts[answer.text]:
             answer.change(core, "echo")
-
-
-def _overlap(left: str, right: str) -> int:
-    """How many characters both end `left` and begin `right`. A single one may be chance."""
-    longest = min(len(left), len(right), _LONGEST_ECHO)
-    return next((n for n in range(longest, 1, -1) if left[-n:] == right[:n]), 0)
